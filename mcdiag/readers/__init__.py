@@ -1,0 +1,5 @@
+"""Any source of draws in, a tree in ArviZ's layout out. Only this layer knows of formats."""
+
+from mcdiag.readers.loading import load
+
+__all__ = ["load"]
