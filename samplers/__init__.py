@@ -1,6 +1,6 @@
 """Reference MCMC samplers, and targets whose right answers are known exactly."""
 
-from samplers import targets
+from samplers import finite, targets
 from samplers.driver import sample
 from samplers.kernels.base import Kernel
 from samplers.kernels.gibbs import Gibbs
@@ -19,6 +19,7 @@ __all__ = [
     "Metropolis",
     "ParallelTempering",
     "Target",
+    "finite",
     "sample",
     "targets",
 ]

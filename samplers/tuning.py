@@ -16,6 +16,8 @@ class Tuner:
     deviations of the draws. Both are fixed after `warmup` moves, and a given `step` never changes.
     """
 
+    last_error: Floats
+
     def __init__(
         self, start: Floats, warmup: int, goal: float = 0.5, step: Floats | None = None
     ) -> None:

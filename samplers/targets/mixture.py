@@ -54,7 +54,7 @@ class TwoModeMixture(ExactTarget):
 
     def disperse(self, chains: int, rng: np.random.Generator) -> Floats:
         """Around the two modes in turn."""
-        centres = np.resize([self.mu, -self.mu], (chains, 1))
+        centres: Floats = np.resize([self.mu, -self.mu], (chains, 1))
         return centres + self._mode.disperse(chains, rng)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
