@@ -5,8 +5,9 @@ import numpy as np
 from samplers.arguments import Floats
 
 # Shares of the warm-up at which the scales are measured anew, from the draws since the last.
-WINDOW_ENDS = (0.05, 0.1, 0.15, 0.25, 0.4, 0.75)
+WINDOW_ENDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.8)
 SHORTEST_WINDOW = 20
+RANDOM_WALK_NOISE = 0.15  # the variance of the log sd of a chain that does not mix at all
 
 
 class Tuner:
@@ -16,6 +17,10 @@ class Tuner:
     deviations of the draws. Both are fixed after `warmup` moves, and a given `step` never changes.
     """
 
+    # Set anew for each window.
+    seen: int
+    sums: Floats
+    previous: Floats
     last_error: Floats
 
     def __init__(
@@ -38,9 +43,9 @@ class Tuner:
             return
         self.moves += 1
         self._steer(np.exp(np.minimum(log_ratio, 0)) - self.goal)
-        self.seen += 1
-        self.sum += position - self.origin
-        self.sum_of_squares += (position - self.origin) ** 2
+        offset, jump = position - self.origin, position - self.previous
+        self.sums += offset, offset**2, jump**2
+        self.seen, self.previous = self.seen + 1, position
         if self.moves in self.window_ends and self.seen >= SHORTEST_WINDOW:
             self._rescale()
             self._open_window(position)
@@ -54,13 +59,19 @@ class Tuner:
         self.size = self.size * np.exp(2 * error / (1 + self.sign_changes) ** 0.75)
 
     def _rescale(self) -> None:
-        variance = self.sum_of_squares / self.seen - (self.sum / self.seen) ** 2
-        usable = np.isfinite(variance) & (variance > 0)
-        scale = np.sqrt(np.where(usable, variance, self.scale**2))
-        self.size = self.size * np.exp(np.log(self.scale / scale).mean(axis=1))
-        self.scale = scale
+        total, squares, travel = self.sums
+        variance = squares / self.seen - (total / self.seen) ** 2
+        moved = (variance > 0) & np.isfinite(variance)
+        change = np.where(moved, np.log(np.sqrt(variance) / self.scale), 0)
+        common = change.mean(axis=1, keepdims=True)
+        # A slow chain measures scales badly, so shrink their differences by the share that is
+        # noise. A log sd has variance 1 / (2 ESS), and the ESS is about travel / (4 variance).
+        noise = np.fmin(2 * variance / travel, RANDOM_WALK_NOISE).mean(axis=1, keepdims=True)
+        trust = np.fmax(0, 1 - noise / change.var(axis=1, keepdims=True))
+        self.scale = self.scale * np.exp(common + trust * (change - common))
+        self.size = self.size / np.exp(common[:, 0])
 
     def _open_window(self, position: Floats) -> None:
-        self.origin, self.seen = position, 0
-        self.sum, self.sum_of_squares = np.zeros(position.shape), np.zeros(position.shape)
+        self.origin = self.previous = position
+        self.seen, self.sums = 0, np.zeros((3, *position.shape))
         self.sign_changes, self.last_error = np.zeros(len(position)), np.zeros(len(position))

@@ -25,7 +25,7 @@ class HMC(Kernel):
         *,
         length: float = 4.0,
         max_steps: int = 64,
-        target_accept: float = 0.9,
+        target_accept: float = 0.94,
     ) -> None:
         super().__init__(target)
         self.step = step_sizes(step)
