@@ -46,7 +46,8 @@ class Finding:
 
     `message` gives the measured value and then the cause, `advice` the remedy and its cost.
     `scalars` lists the worst few by label; `chains` counts from 0 in the source's order.
-    `symptoms` holds the codes of the findings that this one explains.
+    `symptoms` holds the codes of the findings that this one explains. `involved` has every
+    affected scalar, and is empty where the finding concerns the whole run.
     """
 
     code: str
@@ -57,6 +58,7 @@ class Finding:
     chains: tuple[int, ...] = ()
     evidence: Mapping[str, Any] = field(default_factory=dict, hash=False)
     symptoms: tuple[str, ...] = ()
+    involved: frozenset[str] = field(default=frozenset(), repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "evidence", MappingProxyType(dict(self.evidence)))

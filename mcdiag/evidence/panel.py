@@ -1,0 +1,80 @@
+"""The few scalars whose draws are fetched, for what only shows in several at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcdiag.evidence.survey import Columns
+from mcdiag.numerics.block import Block
+from mcdiag.trace import Bools, Floats, Ints
+
+MOST_SCALARS, FEWEST_SCALARS, MOST_VALUES = 128, 8, 2**22
+DIRECTIONS_AT_EACH_END = 4
+THINNEST_DIRECTION = 1e-10  # as a share of the variance; below it lies an exact constraint
+
+
+def choose(columns: Columns, usable: Bools, draws_each: int) -> Ints:
+    """All usable scalars if they fit; else the most suspect by turns with an even spread."""
+    candidates = np.flatnonzero(usable)
+    size = min(MOST_SCALARS, max(FEWEST_SCALARS, MOST_VALUES // draws_each))
+    if len(candidates) <= size:
+        return candidates
+    suspicion = (columns["rhat"], -columns["ess_bulk"], columns["valley_depth"])
+    rankings = [np.argsort(-values[candidates], kind="stable")[:size] for values in suspicion]
+    rankings.append(np.linspace(0, len(candidates) - 1, size).astype(int))
+    by_turns = dict.fromkeys(np.column_stack(rankings).ravel().tolist())
+    return np.sort(candidates[list(by_turns)[:size]])
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    scalars: Ints
+    block: Block
+    continuous: Bools
+
+    @cached_property
+    def standard(self) -> Floats:
+        """(scalar, chain, draw) with mean 0 and sd 1."""
+        centred = self.block.centred
+        return centred / np.sqrt(self.block.squares.mean(axis=(1, 2), keepdims=True))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """(scalar, chain, draw) normal scores, without an odd middle draw."""
+        return self.block.normal_scores.reshape(self.block.scalars, self.block.chains, -1)
+
+    @cached_property
+    def correlations(self) -> Floats:
+        rows = self.standard.reshape(self.block.rows.shape)
+        return rows @ rows.T / self.block.total
+
+    @cached_property
+    def whitening(self) -> Floats:
+        """Weights (component, scalar) of the continuous scalars' principal components.
+
+        They come widest first, each with sd 1. As they use the covariance of all draws together,
+        they favour no difference between chains over one within them (Läuter 1996).
+        """
+        kept = np.flatnonzero(self.continuous)
+        variances, vectors = np.linalg.eigh(self.correlations[np.ix_(kept, kept)])
+        real = variances > THINNEST_DIRECTION * len(kept)
+        weights = np.zeros((real.sum(), len(self.scalars)))
+        weights[:, kept] = (vectors[:, real] / np.sqrt(variances[real])).T[::-1]
+        return weights
+
+    @cached_property
+    def directions(self) -> Floats:
+        """The weights of the widest and the thinnest components."""
+        weights, most = self.whitening, DIRECTIONS_AT_EACH_END
+        if len(weights) < 2:
+            return weights[:0]
+        return weights if len(weights) <= 2 * most else np.vstack([weights[:most], weights[-most:]])
+
+    def project(self, weights: Floats) -> Floats:
+        return np.tensordot(weights, self.standard, axes=1)
+
+    def main_scalars(self, weights: Floats) -> Ints:
+        """The scalars that make up a direction, the weightiest first."""
+        order = np.argsort(-np.abs(weights), kind="stable")
+        return self.scalars[order[np.abs(weights[order]) >= 0.25 * np.abs(weights).max()]]
