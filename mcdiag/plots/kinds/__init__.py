@@ -1,0 +1,1 @@
+"""One public plot a file."""
