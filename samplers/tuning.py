@@ -68,8 +68,10 @@ class Tuner:
         # noise. A log sd has variance 1 / (2 ESS), and the ESS is about travel / (4 variance).
         noise = np.fmin(2 * variance / travel, RANDOM_WALK_NOISE).mean(axis=1, keepdims=True)
         trust = np.fmax(0, 1 - noise / change.var(axis=1, keepdims=True))
-        self.scale = self.scale * np.exp(common + trust * (change - common))
-        self.size = self.size / np.exp(common[:, 0])
+        growth = np.exp(common + trust * (change - common))
+        self.scale = self.scale * growth
+        # Keep the step's length in standard deviations, on which acceptance depends.
+        self.size = self.size * np.sqrt((growth**-2).mean(axis=1))
 
     def _open_window(self, position: Floats) -> None:
         self.origin = self.previous = position
