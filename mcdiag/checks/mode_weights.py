@@ -1,0 +1,70 @@
+"""The chains cross between modes but spend the wrong time in them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from mcdiag.density.masses import mode_masses
+from mcdiag.evidence import Evidence
+from mcdiag.findings import Finding, Skipped
+from mcdiag.statistics import ess_mean
+from mcdiag.trace import Floats
+
+CODE = "mode-weights"
+FALSE_ALARMS = 0.001
+SMALLEST = 0.03  # share of the mass that is misplaced
+SERIOUS = 0.1
+
+
+def check(evidence: Evidence) -> Iterator[Finding | Skipped]:
+    modes = evidence.modes
+    if modes is None or modes.count < 2:
+        if evidence.settings.log_density is None and evidence.stored_lp is None:
+            yield Skipped(CODE, "log_density")
+        return
+    masses = evidence.once(mode_masses)
+    if isinstance(masses, Skipped):
+        yield masses
+        return
+    times = modes.shares
+    effective = _effective_draws(np.moveaxis(modes.membership, 0, -1), evidence.trace.is_ensemble)
+    # The larger of the two binomial variances, since either figure may be the small one.
+    variance = np.maximum(times * (1 - times), masses.shares * (1 - masses.shares)) / effective
+    gaps = np.abs(times - masses.shares)
+    t = gaps / np.sqrt(variance + masses.errors**2)
+    p = 2 * modes.count * special.stdtr(np.maximum(effective / 4, 1), -t)
+    wrong = (p < FALSE_ALARMS) & (gaps > SMALLEST)
+    if not wrong.any():
+        return
+    worst = int(np.argmax(wrong * (gaps + 1e-9 * masses.shares)))
+    source = "the stored lp" if masses.source == "lp" else "log_density"
+    yield Finding(
+        CODE,
+        "fail" if gaps[worst] > SERIOUS else "warn",
+        f"The chains spend {times[worst]:.0%} of their time in a mode that holds "
+        f"{masses.shares[worst]:.0%} ± {100 * masses.errors[worst]:.1g}% of the mass by {source}. "
+        "They cross often enough for chance not to explain that, so the moves between modes do "
+        "not preserve the density.",
+        "Check the acceptance ratio of the jumps between modes for a missing Hastings term or "
+        "Jacobian, and that only the cold chain of a tempered run was kept; then run again. "
+        "Meanwhile, weight each draw by its mode's mass over its mode's share of the time.",
+        scalars=tuple(evidence.trace.labels[scalar] for scalar in modes.scalars[:5]),
+        evidence={
+            "times": times.tolist(),
+            "masses": masses.shares.tolist(),
+            "mass_errors": masses.errors.tolist(),
+            "source": masses.source,
+        },
+    )
+
+
+def _effective_draws(inside: Floats, ensemble: bool) -> Floats:
+    """How many independent draws the time in each mode is worth."""
+    effective = np.nan_to_num(ess_mean(inside), nan=1.0)
+    if ensemble:  # walkers may move between modes together
+        share = inside.mean((0, 1))
+        together = inside.mean(0, keepdims=True)
+        variance = together.var((0, 1)) / np.nan_to_num(ess_mean(together), nan=1.0)
+        effective = np.minimum(effective, share * (1 - share) / np.maximum(variance, 1e-300))
+    return np.asarray(effective)

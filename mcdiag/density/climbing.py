@@ -1,0 +1,130 @@
+"""Climb to the nearest peaks from many starts at once, and look for valleys between peaks."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mcdiag.density.geometry import unit
+from mcdiag.trace import Floats
+
+Ground = Callable[[Floats], Floats]
+
+SETTLED = 0.01  # a step that gains less log density than this ends a climb
+VALLEY = 0.7  # a dip counts once it halves the density
+
+
+def climb(ground: Ground, starts: Floats, evaluations: int) -> tuple[Floats, Floats]:
+    """Where each start ends under BFGS and how high, within about so many evaluations.
+
+    The climbs advance together, so that a vectorised density gets batches.
+    """
+    z = starts.copy()
+    count, dimension = z.shape
+    height = ground(z)
+    inverse = np.tile(np.eye(dimension), (count, 1, 1))  # of minus the Hessian
+    step, slope = np.zeros_like(z), np.zeros_like(z)
+    probe = 1e-4 * (1 + np.linalg.norm(z, axis=1) / 10)
+    active = np.flatnonzero(np.isfinite(height))
+    slow = np.zeros(count, int)
+    for _ in range(40 + 2 * dimension):
+        # When the budget runs short, the highest climbs go on.
+        active = active[np.argsort(-height[active])][: max(evaluations, 0) // (dimension + 12)]
+        if not len(active):
+            break
+        gradient = _gradient(ground, z[active], height[active], probe[active])
+        inverse[active] = _updated(inverse[active], step[active], slope[active] - gradient)
+        direction = np.einsum("nij,nj->ni", inverse[active], gradient)
+        length, reached, tries = _line_search(
+            ground, z[active], height[active], direction, (direction * gradient).sum(1)
+        )
+        evaluations -= len(active) * dimension + tries
+        slope[active], step[active] = gradient, length[:, None] * direction
+        z[active] += step[active]
+        gain = reached - height[active]
+        height[active] = reached
+        # Differences are taken over a small part of the local width, as the last step shows it.
+        width = np.linalg.norm(step[active], axis=1) / np.sqrt(2 * gain + 1e-300)
+        shorter = np.minimum(width * 0.01 * (1 + np.sqrt(gain) / 10), 10 * probe[active])
+        probe[active] = np.where(gain > 0, np.minimum(shorter, 0.01 + gain), probe[active] * 30)
+        slow[active] = np.where(gain < SETTLED, slow[active] + 1, 0)
+        inverse[active[gain <= 0]] = np.eye(dimension)
+        active = active[slow[active] < 2]
+    return z, height
+
+
+def _gradient(ground: Ground, z: Floats, height: Floats, probe: Floats) -> Floats:
+    """Forward differences; a direction that leaves the support counts as level."""
+    rise = ground(z[:, None] + probe[:, None, None] * np.eye(z.shape[1])) - height[:, None]
+    return np.where(np.isfinite(rise), np.clip(rise / probe[:, None], -1e100, 1e100), 0.0)
+
+
+def _updated(inverse: Floats, step: Floats, change: Floats) -> Floats:
+    curvature = (step * change).sum(1)
+    rho = np.where(curvature > 1e-12, 1 / curvature, 0.0)[:, None, None]
+    pulled = np.einsum("nij,nj->ni", inverse, change)
+    cross = step[:, :, None] * pulled[:, None]
+    stretch = 1 + rho * (change * pulled).sum(1)[:, None, None]
+    update = rho * (stretch * step[:, :, None] * step[:, None] - cross - cross.transpose(0, 2, 1))
+    return inverse + np.where(np.isfinite(update).all((1, 2), keepdims=True), update, 0.0)
+
+
+def _line_search(
+    ground: Ground, z: Floats, height: Floats, direction: Floats, slope: Floats
+) -> tuple[Floats, Floats, int]:
+    """Fit parabolas along each direction until the top is near; never go down."""
+    best, reached = np.zeros(len(z)), height.copy()
+    trial = np.minimum(1, (10 + 2 * np.linalg.norm(z, axis=1)) / np.linalg.norm(direction, axis=1))
+    ceiling = np.full(len(z), np.inf)  # the shortest length known to be too long
+    going, tries = np.flatnonzero(slope > 0), 0
+    for _ in range(12):
+        if not len(going):
+            break
+        length = trial[going]
+        value = ground(z[going] + length[:, None] * direction[going])
+        tries += len(going)
+        better = value > reached[going]
+        best[going[better]], reached[going[better]] = length[better], value[better]
+        ceiling[going[~better]] = length[~better]
+        rise = slope[going] * length
+        shortfall = rise - (value - height[going])
+        factor = np.where(shortfall > 0, np.clip(rise / (2 * shortfall), 0.02, 6), 6)
+        trial[going] = length * np.where(np.isfinite(value), factor, 0.3)
+        trial[going] = np.minimum(trial[going], 0.6 * ceiling[going])
+        near = np.abs(np.log(trial[going] / length)) < 0.2
+        going = going[~((best[going] > 0) & (near | ~better))]
+    return best, reached, tries
+
+
+def valley(ground: Ground, a: Floats, b: Floats, floor: float, bends: int = 4) -> float:
+    """How far below `floor` the best path found from a to b sinks; 0 if it stays up.
+
+    Where the straight path sinks, its lowest point climbs sideways, and the path bends there.
+    That follows a ring or a banana round.
+    """
+    near_end = np.geomspace(0.002, 0.1, 5)  # a narrow peak has its valley close by
+    shares = np.concatenate([near_end, np.linspace(0.2, 0.8, 7), 1 - near_end])
+    path = a + shares[:, None] * (b - a)
+    heights = ground(path)
+    depth = floor - float(heights.min())
+    if depth < VALLEY:
+        return 0.0
+    if not bends or len(a) == 1:
+        return depth
+    lowest = path[heights.argmin()]
+    across = np.linalg.svd(unit(b - a)[None])[2][1:]
+    nudges = np.outer([0.02, -0.02], np.ones(len(across))) * np.linalg.norm(b - a)
+    tops, top_heights = climb(
+        lambda offset: ground(lowest + offset @ across),
+        nudges / np.sqrt(len(across)),
+        20 * (len(a) + 12),
+    )
+    depths = []
+    for top, height in zip(lowest + tops @ across, top_heights, strict=True):
+        depths.append(min(depth, floor - float(height)))
+        if depths[-1] < VALLEY:
+            depths[-1] = valley(ground, a, top, floor, bends - 1) or valley(
+                ground, top, b, floor, bends - 1
+            )
+        if not depths[-1]:
+            break
+    return min(depths)

@@ -1,0 +1,221 @@
+"""Find the peaks that no chain visited, and weigh them against the ground that was visited."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mcdiag.density import probes
+from mcdiag.density.bumps import Bump, bridge, laplace, log_mean, widths, wins
+from mcdiag.density.climbing import climb, valley
+from mcdiag.density.function import SEARCHING, OutOfBudget, Unavailable
+from mcdiag.density.landscape import Landscape
+from mcdiag.density.target import Target, commonest
+from mcdiag.trace import Floats, Ints
+
+MOST_DIMENSIONS = 200
+MOST_CLIMBS = 200
+MOST_MODES = 8
+NEGLIGIBLE = np.log(1e-4)  # of the visited mass
+UNVISITED = 0.05  # a mode is missed if it has less than this part of the draws that are its due
+
+
+@dataclass(frozen=True)
+class Peak:
+    z: Floats
+    height: float
+
+
+@dataclass(frozen=True)
+class MissedMode:
+    location: Floats  # all the density's scalars
+    log_mass: float  # beside a visited mass of 1
+    error: float  # of log_mass
+    distance: float  # from the nearest visited peak, in standard deviations
+    offset: Floats  # the same for each free scalar
+    draws: int  # how many of the sample lie in it
+    starts: Floats  # typical points of it, as rows
+
+
+@dataclass(frozen=True)
+class Search:
+    modes: list[MissedMode]  # the heaviest first
+    climbs: int
+    evaluations: int
+
+
+def search(target: Target, variable: Ints) -> Search:
+    """`variable` numbers the variable of each free scalar, which suggests symmetries."""
+    dimension = target.frame.dimension
+    if dimension > MOST_DIMENSIONS:
+        raise Unavailable(f"at most {MOST_DIMENSIONS} continuous scalars to search over")
+    rng = np.random.default_rng(0)
+    with target.sample.density.job(SEARCHING) as evaluate:
+        # Weighing a mode takes its curvature, a look for a valley and an importance sample.
+        reserve = dimension * (dimension // 2 + 50) + max(500, evaluate.left // 12)
+        if reserve > 0.6 * evaluate.left:
+            raise OutOfBudget
+        land = Landscape.of(target, evaluate, _anchor(target))
+        visited = _Visited(land, rng)
+        peaks, climbs = _explore(land, visited.peaks, variable, reserve, rng)
+        modes = _weigh(land, visited, peaks, rng)
+    return Search(sorted(modes, key=lambda mode: -mode.log_mass), climbs, evaluate.spent)
+
+
+def _anchor(target: Target) -> int:
+    """A high draw with the commonest values of the scalars that are held fixed."""
+    common = commonest(target, np.arange(len(target.x)))
+    ranked = common[np.argsort(target.sample.lp[common])]
+    return int(ranked[int(0.9 * (len(ranked) - 1))])  # the very highest may be at a singularity
+
+
+class _Visited:
+    """The peaks under the draws, a bump for each visited mode, and their mass together."""
+
+    def __init__(self, land: Landscape, rng: np.random.Generator) -> None:
+        target, left = land.target, land.evaluate.left
+        self.z = land.coordinates(target.x)
+        lp = target.sample.lp + land.log_jacobian(target.x)
+        sizes = np.bincount(target.mode)
+        groups = [np.flatnonzero(target.mode == m) for m in np.argsort(-sizes) if sizes[m]]
+        # Half of a mode's draws shape its bump, and the other half weigh it.
+        self.bumps = [Bump.of_draws(self.z[rows[: (len(rows) + 1) // 2]]) for rows in groups]
+        starts = self.z[[rows[lp[rows].argmax()] for rows in groups]]
+        tops, heights = climb(land, starts, left // 12)
+        self.peaks = [Peak(*peak) for peak in zip(tops, heights, strict=True) if peak[1] > -np.inf]
+
+        alike, masses = target.alike(land.anchor), []
+        self.comparable = alike if alike.sum() >= 100 else np.ones_like(alike)
+        for bump, rows in zip(self.bumps, groups, strict=True):
+            z = bump.sample(left // (25 * len(groups)) + 1, rng)
+            at_proposals = np.where(
+                wins(bump, self.bumps, z), land(z) - bump.log_density(z), -np.inf
+            )
+            rows = rows[len(rows) // 2 :]
+            rows = rows[alike[rows] & wins(bump, self.bumps, self.z[rows])]
+            if len(rows) >= 30:
+                at_draws = lp[rows] - bump.log_density(self.z[rows])
+                masses.append(bridge(at_draws, at_proposals, len(rows) / 4))
+            else:
+                masses.append(log_mean(at_proposals))
+        logs, errors = np.array(masses).T
+        self.log_mass = float(special.logsumexp(logs))
+        if not self.peaks or not np.isfinite(self.log_mass):
+            raise Unavailable("a log density that is finite between the draws as well as at them")
+        self.error = float(np.linalg.norm(np.nan_to_num(special.softmax(logs) * errors)))
+
+
+def _explore(
+    land: Landscape, homes: list[Peak], variable: Ints, reserve: int, rng: np.random.Generator
+) -> tuple[list[Peak], int]:
+    """Probe and climb from the visited peaks, then once more from the best new one."""
+    peaks: list[Peak] = []
+    origins, climbs, scanned = homes[:3], 0, False
+    for share in (0.6, 1.0):
+        floor = max(reserve, land.evaluate.limit // 4) if peaks else reserve
+        budget = int(share * (land.evaluate.left - floor))
+        floor = land.evaluate.left - budget
+        if budget < 20 * (land.dimension + 12):
+            continue
+        # Climbs cost more in more dimensions, so the probes get less.
+        probing = int(budget * np.interp(land.dimension, [2, 30], [0.7, 0.5])) // len(origins)
+        queues = []
+        for origin in origins:
+            end = land.evaluate.left - probing
+            if not scanned:
+                queues += probes.by_symmetry(land, origin.z, origin.height, variable, probing // 3)
+                on_axes = int((land.evaluate.left - end) * 0.7)
+                queues += probes.along_axes(land, origin.z, origin.height, on_axes)
+            queues += probes.along_rays(
+                land, origin.z, origin.height, land.evaluate.left - end, rng
+            )
+        turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
+        starts = np.array([start for start in turns if start is not None][:MOST_CLIMBS])
+        while len(starts) and (left := land.evaluate.left - floor) > 6 * (land.dimension + 12):
+            count = max(left // (25 * (land.dimension + 4)), 1)
+            tops, heights = climb(land, starts[:count], left)
+            peaks += [Peak(*top) for top in zip(tops, heights, strict=True) if top[1] > -np.inf]
+            starts, climbs = starts[count:], climbs + len(tops)
+        peaks = [peak for peak in peaks if not any(_same(peak, home) for home in homes)]
+        peaks.sort(key=lambda peak: -peak.height)
+        scanned = not (peaks and peaks[0].height > homes[0].height - 20)
+        origins = origins if scanned else peaks[:1]
+    return peaks, climbs
+
+
+def _same(peak: Peak, other: Peak) -> bool:
+    return bool(np.linalg.norm(peak.z - other.z) < 0.5 and peak.height < other.height + 0.5)
+
+
+def _weigh(
+    land: Landscape, visited: _Visited, peaks: list[Peak], rng: np.random.Generator
+) -> list[MissedMode]:
+    """Weigh the peaks from the highest down, for as long as the budget lasts."""
+    modes: list[MissedMode] = []
+    found: list[Bump] = []
+    seen: list[Bump] = []
+    with suppress(OutOfBudget):
+        for peak in peaks:
+            if any(bump.squared_radius(peak.z) < 4 for bump in seen):
+                continue
+            axis_widths = widths(land, peak.z, peak.height, np.eye(land.dimension))
+            seen.append(Bump(peak.z, np.diag(axis_widths)))
+            # Widths along the axes understate a correlated peak, here by up to e a dimension.
+            least = visited.log_mass + NEGLIGIBLE
+            if peak.height + seen[-1].log_volume + land.dimension + 3 < least:
+                continue
+            home = min(visited.peaks, key=lambda home: float(np.linalg.norm(home.z - peak.z)))
+            if not valley(land, home.z, peak.z, min(home.height, peak.height)):
+                continue
+            seen[-1] = bump = laplace(land, peak.z, peak.height, axis_widths)
+            if peak.height + bump.log_volume + 2 < least:
+                continue
+            mode = _measure(land, visited, home, bump, found, rng)
+            if mode is not None:
+                modes.append(mode)
+                found.append(bump)
+            if len(modes) == MOST_MODES:
+                break
+    return modes
+
+
+def _measure(
+    land: Landscape,
+    visited: _Visited,
+    home: Peak,
+    peak: Bump,
+    found: list[Bump],
+    rng: np.random.Generator,
+) -> MissedMode | None:
+    """The mode's mass by adaptive importance sampling, unless the draws have their share of it."""
+    rivals, bump = visited.bumps + found, peak
+    count = min(300 + 15 * land.dimension, land.evaluate.left // 2)
+    if count < 50:
+        raise OutOfBudget
+    for _ in range(4):
+        z = bump.sample(count, rng)
+        log_weights = np.where(wins(peak, rivals, z), land(z) - bump.log_density(z), -np.inf)
+        log_mass, error = log_mean(log_weights)
+        log_mass -= visited.log_mass
+        if log_mass < NEGLIGIBLE:
+            return None
+        if error < 0.04 or land.evaluate.left < count:
+            break
+        bump = bump.adapted(z, log_weights)
+    inside = wins(peak, rivals, visited.z[visited.comparable])
+    if inside.mean() > UNVISITED * special.expit(log_mass):
+        return None
+    typical = np.argsort(-(log_weights + rng.gumbel(size=count)))[:4]
+    typical = typical[np.isfinite(log_weights[typical])]
+    place, target = land.values(peak.centre), land.target
+    return MissedMode(
+        target.complete(place, land.anchor),
+        log_mass,
+        float(np.hypot(error, visited.error)),
+        float(np.linalg.norm(peak.centre - home.z)),
+        (place - land.values(home.z)) / np.linalg.norm(target.frame.axes, axis=0),
+        int(inside.sum()),
+        target.complete(land.values(z[typical]), land.anchor),
+    )
