@@ -1,0 +1,136 @@
+"""ArviZ's netCDF.
+
+h5py reads it directly and xarray decodes it. xarray's own backend takes milliseconds a variable,
+and keeps the file locked for as long as any view of it lives.
+"""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from xarray.core import indexing
+
+from mcdiag.readers import labelled
+from mcdiag.readers.files import File
+from mcdiag.readers.formats import hdf5
+from mcdiag.readers.layout import GROUPS
+from mcdiag.readers.limits import check_growth
+from mcdiag.readers.request import Groups, Request
+
+NAME = "netCDF"
+EAGER_BYTES = 16 * 10**6  # a smaller group is read at once, and no longer depends on its file
+BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
+PLUMBING = ("CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "_Netcdf4", "_nc3", "_NCProp")
+
+
+def recognises(file: File) -> bool:
+    return file.magic.startswith((hdf5.MAGIC, b"CDF\x01", b"CDF\x02"))
+
+
+def read(files: list[File], request: Request) -> Groups:
+    runs = [_read_one(file, request) for file in files]
+    return labelled.side_by_side(runs, [str(file) for file in files], request)
+
+
+def _read_one(file: File, request: Request) -> Groups:
+    if not file.magic.startswith(hdf5.MAGIC):  # netCDF 3, which has no groups
+        with file.blamed(ValueError, TypeError, IndexError):
+            return {"posterior": xr.load_dataset(file.path, engine="scipy")}
+    with hdf5.opened(file) as root:
+        request.attrs = _attrs(root)
+        if names := [name for name in GROUPS if name in root]:
+            return {name: _group(file, root[name]) for name in names}
+        if not (flat := _group(file, root)).data_vars:
+            raise file.error("is an HDF5 file, but has neither a posterior group nor an emcee run")
+        return {"posterior": flat}
+
+
+def _attrs(item: Any) -> dict[str, Any]:
+    attrs, stored = {}, item.attrs
+    for key in stored:
+        if key.startswith(PLUMBING) or getattr(value := stored[key], "shape", ()) is None:
+            continue
+        if isinstance(value, np.ndarray) and value.size == 1:
+            value = value.flat[0]
+        attrs[key] = value.decode(errors="replace") if isinstance(value, bytes) else value
+    return attrs
+
+
+def _group(file: File, group: Any) -> xr.Dataset:
+    import h5py
+
+    items = {name: item for name, item in group.items() if isinstance(item, h5py.Dataset)}
+    scales = {item.id: name for name, item in items.items() if item.is_scale}
+    for name in scales.values():
+        check_growth(file, f"its dimension {name}", file.size, items[name].nbytes)
+    eager = sum(item.nbytes for item in items.values()) <= EAGER_BYTES
+    source = Source(File(file.path.absolute()), _version(file))
+    variables = {}
+    for name, item in items.items():
+        if item.id in scales and BARE_DIMENSION in str(item.attrs.get("NAME")):
+            continue
+        dims = [name] if item.id in scales and item.ndim == 1 else _dims(file, item, scales)
+        if h5py.check_string_dtype(item.dtype) and item.dtype.kind == "O":
+            check_growth(file, f"its variable {name}", file.size, item.nbytes)
+            data: Any = np.array(item.asstr(errors="replace")[()]).astype(str)
+        elif eager or item.ndim < 2:
+            data = item[()]
+        else:
+            data = indexing.LazilyIndexedArray(Stored(source, item.name, item.shape, item.dtype))
+        chunks = item.chunks
+        encoding = {"source": str(source.file), "chunksizes": chunks, "original_shape": item.shape}
+        if chunks:
+            encoding["preferred_chunks"] = dict(zip(dims, chunks, strict=True))
+        attrs = _attrs(item)
+        if item.dtype.kind == "f" and np.isnan(attrs.get("_FillValue", 0)):
+            encoding["_FillValue"] = attrs.pop("_FillValue")  # masking NaN would only copy
+        name = name.removeprefix("_nc4_non_coord_")
+        variables[name] = xr.Variable(dims, data, attrs, encoding)
+    return xr.decode_cf(xr.Dataset(variables, attrs=_attrs(group)), decode_timedelta=False)
+
+
+def _dims(file: File, item: Any, scales: dict[Any, str]) -> list[str]:
+    import h5py
+
+    dims = []
+    for axis in range(item.ndim):
+        scale = h5py.h5ds.iterate(item.id, axis, lambda found: found)
+        if scale is None:
+            raise file.error("is an HDF5 file, but neither ArviZ's netCDF nor an emcee run")
+        dims.append(scales.get(scale) or h5py.h5i.get_name(scale).decode().rpartition("/")[2])
+    return dims
+
+
+def _version(file: File) -> tuple[int, int]:
+    status = os.stat(file.path)
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass(frozen=True)
+class Source:
+    file: File
+    version: tuple[int, int]
+
+
+@dataclass
+class Stored(xr.backends.BackendArray):
+    """A variable on disk. The file is open only while a part of it is read."""
+
+    source: Source
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER_1VECTOR
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> Any:
+        file = self.source.file
+        with file.blamed():
+            if _version(file) != self.source.version:
+                raise file.error("has changed since it was loaded; load it again")
+        with hdf5.opened(file) as root:
+            return root[self.name][key]

@@ -1,0 +1,1 @@
+"""Delimited text, however it was saved. Every text format reads through here."""

@@ -1,0 +1,135 @@
+"""What the first lines say: the separator, the decimal mark, the header and a sample of rows."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from statistics import mode
+
+from mcdiag.readers.text import cells
+
+SEPARATORS = ("\t", ";", ",", "|", None)
+SAMPLE_LINES = 120
+SAMPLE_CHARACTERS = 100_000
+FEWEST_LINES = 6
+SAMPLE_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class Head:
+    separator: str | None
+    names: list[str] | None = None
+    rows: list[list[str]] = field(default_factory=list)  # a sample, of full rows only
+    start: int = 0  # how many lines precede the rows
+    preamble: list[str] = field(default_factory=list)  # comments and titles
+    is_headerless: bool = False  # though a comment may give names
+
+    @property
+    def width(self) -> int:
+        return len(self.names or self.rows[0])
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        numbers = [c for row in self.rows for c in row if "," in c and cells.is_number(c)]
+        if self.separator == ",":  # where "1,234" is more likely a thousand
+            numbers = [c for c in numbers if not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c)]
+        return bool(numbers) and not any(
+            "." in cell and cells.NUMBER.fullmatch(cell) for row in self.rows for cell in row
+        )
+
+
+def read_head(text: Iterable[str]) -> Head:
+    lines: list[str] = []
+    content: dict[int, str] = {}
+    size = 0
+    for number, ended in enumerate(text):
+        lines.append(line := ended.removesuffix("\n"))
+        # A last line with no end may be half written.
+        if not cells.is_remark(line) and (line != ended or len(content) < 2):
+            content[number] = line
+            size += len(line)
+        if len(content) >= (SAMPLE_LINES if size < SAMPLE_CHARACTERS else FEWEST_LINES):
+            break
+    head = max((_split_at(separator, content) for separator in SEPARATORS), key=_merit)
+    preamble = [line.strip(cells.FILLER) for line in lines[: head.start]]
+    head = replace(head, preamble=[line for line in preamble if line])
+    return head if head.names else _named_by_comment(head)
+
+
+def _merit(head: Head) -> tuple[bool, bool, int, int]:
+    numbers = sum(cells.is_number(cell) for row in head.rows[-9:] for cell in row[:SAMPLE_COLUMNS])
+    return bool(head.rows), bool(head.names), numbers, len(head.names or ())
+
+
+def _split_at(separator: str | None, content: dict[int, str]) -> Head:
+    """The table that this separator would make of the lines."""
+    rows = {number: cells.split(line, separator) for number, line in content.items()}
+    body = [row for row in rows.values() if any(map(cells.is_number, row[:SAMPLE_COLUMNS]))]
+    if not body:
+        last = max(content, default=-1)
+        return Head(separator, cells.split_names(content.get(last, ""), separator), [], last + 1)
+    body.reverse()  # so that a tie is settled far from the titles
+    most = mode(len(row) for row in body)
+    body = [row for row in body if len(row) == most]
+    least = mode(len(cells.without_trailing_blanks(row)) for row in body)
+    numeric = [
+        index
+        for index in range(min(least, SAMPLE_COLUMNS))
+        if 2 * sum(cells.is_number(row[index]) for row in body[:9]) >= len(body[:9])
+    ]
+
+    start, names, most_words = min(content), None, 1
+    for number, line in content.items():
+        candidate = cells.split_names(line, separator)
+        if len(candidate) == least - 1 and _are_row_names([row[0] for row in body[::-1]]):
+            candidate = ["", *candidate]
+        if not least <= len(candidate) <= most:
+            continue
+        found = [candidate[index] for index in numeric if candidate[index]]
+        words = sum(not cells.is_number(name) for name in found)
+        if not words:
+            if names is None and _are_column_numbers(candidate, body[0], separator):
+                start, names = number + 1, candidate
+            break
+        if words >= most_words and not any(_is_fraction(name) for name in found):
+            start, names, most_words = number + 1, candidate, words
+
+    width = len(names) if names else least
+    sample = [
+        row[:width]
+        for number, row in rows.items()
+        if number >= start and len(row) >= width and not any(row[width:])
+    ]
+    return Head(separator, names, sample, start, is_headerless=names is None)
+
+
+def _is_fraction(cell: str) -> bool:
+    return "." in cell and cells.is_number(cell)
+
+
+def _are_row_names(column: list[str]) -> bool:
+    """R's write.table numbers the rows, and leaves that column out of the header."""
+    numbers = cells.integers(column)
+    if numbers is None:
+        return not any(map(cells.is_number, column))
+    return numbers[0] > 0 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def _are_column_numbers(names: list[str], row: list[str], separator: str | None) -> bool:
+    """pandas heads unnamed columns with 0, 1, 2, ..."""
+    given = names if names[0] else names[1:]
+    counts = given == [str(number) for number in range(len(given))]
+    return counts and len(names) > (1 if separator else 2) and not cells.integers(row)
+
+
+def _named_by_comment(head: Head) -> Head:
+    """Cobaya and NumPy write the header as a comment."""
+    if head.rows and head.preamble:
+        names = cells.split_names(head.preamble[-1].lstrip("#"), head.separator)
+        plain = not any(cells.is_number(name) or name.endswith(("=", ":")) for name in names)
+        if len(names) == head.width and plain:
+            return replace(head, names=names)
+    return head
