@@ -152,7 +152,7 @@ def burn_in_count(burn_in: object, draws: int) -> int:
     """How many of `draws` a count, or a fraction below 1, drops."""
     if burn_in is None:
         return 0
-    if isinstance(burn_in, bool) or not isinstance(burn_in, Real) or not 0 <= float(burn_in):
+    if isinstance(burn_in, bool) or not isinstance(burn_in, Real) or not float(burn_in) >= 0:
         raise InputError(f"burn_in must be a count or a fraction below 1, not {burn_in!r}")
     amount = float(burn_in)
     if not isinstance(burn_in, Integral) and amount >= 1 and (amount == 1 or amount % 1):

@@ -1,0 +1,118 @@
+"""`stuck`: a chain or a scalar that holds still far longer than its other rejections explain."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcdiag.checks.common import Outcomes, affected, chains_text, finding
+from mcdiag.evidence import Evidence
+from mcdiag.numerics.holds import holds
+from mcdiag.text import counted
+from mcdiag.trace import Bools, Floats
+
+BEYOND_CHANCE = 4  # times the longest hold expected; acceptance rates vary over a target
+SHORTEST_HOLD, SMALLEST_SHARE = 20, 0.005
+FEWEST_HOLDS_ALIKE = 10
+UNUSABLE_SHARE = 0.25  # of a chain
+WHOLE_STATE = -1
+
+
+class Stretch(NamedTuple):
+    series: int  # or WHOLE_STATE
+    chain: int
+    start: int
+    length: int
+
+
+def check(evidence: Evidence) -> Outcomes:
+    trace = evidence.trace
+    if evidence.constant.all():
+        yield finding(
+            "stuck",
+            "fail",
+            f"Every scalar has one value in all {counted(trace.chains * trace.draws, 'draw')}, so "
+            "nothing was sampled and no diagnostic is defined.",
+            "Check that the sampler accepts proposals and that these are its parameters.",
+            chains=trace.chain_ids,
+        )
+        return
+    if not (found := evidence.once(stretches)):
+        return
+
+    longest = max(found, key=lambda stretch: stretch.length)
+    scalars = affected(evidence, _stuck_series(evidence), evidence.series["hold_length"])
+    everything = any(s.series == WHOLE_STATE and s[1:] == longest[1:] for s in found)
+    chains = trace.chain_ids[sorted({stretch.chain for stretch in found})]
+    first = trace.starts[longest.chain] + longest.start
+    when = f"holds still for {longest.length:,} draws, from {first} to {first + longest.length - 1}"
+    frozen = longest.length == trace.draws
+    what = f"Chain {trace.chain_ids[longest.chain]}"
+    yield finding(
+        "stuck",
+        "fail" if longest.length >= UNUSABLE_SHARE * trace.draws else "warn",
+        f"{what if everything else f'In {what.lower()}, {scalars}'} "
+        f"{'never moves' if frozen else when}, which the sampler's other rejections do not explain."
+        + (f" In all, {chains_text(chains)} get stuck." if len(chains) > 1 else "")
+        + " Its proposals are too large for that region, or an update is not being made.",
+        "Lower the step size or reparameterise, check the starting values and that every parameter "
+        "has an update, and sample again. Cutting the stretch out would bias the estimates.",
+        scalars,
+        chains,
+        length=longest.length,
+        stretches=[
+            {"chain": int(trace.chain_ids[c]), "start": int(trace.starts[c] + at), "length": length}
+            for c, at, length in sorted({s[1:] for s in found}, key=lambda s: (-s[2], s))[:20]
+        ],
+    )
+
+
+def stretches(evidence: Evidence) -> list[Stretch]:
+    """Where the whole state and the few worst series hold still."""
+    series, draws = evidence.series, evidence.trace.draws
+    worst = affected(evidence, _stuck_series(evidence), series["hold_length"]).series[:8]
+    found = []
+    for number, values in zip(worst.tolist(), evidence.fetch(worst), strict=True):
+        found += _holds_of(number, values, _limit(series["hold_expected"][number], draws))
+
+    if evidence.moving.any():
+        state = (evidence.sums["fingerprints"] >> np.uint64(12)).astype(np.float64)
+        discrete = np.array([evidence.scalars["discrete"].all()])
+        held = holds(state[None], discrete)
+        if _too_long(held.longest, held.expected_longest(), held.alike, discrete, draws)[0]:
+            found += _holds_of(WHOLE_STATE, state, _limit(held.expected_longest()[0], draws))
+    return found
+
+
+def _stuck_series(evidence: Evidence) -> Bools:
+    series = evidence.series
+    columns = (series[name] for name in ("hold_length", "hold_expected", "holds_alike", "discrete"))
+    long = _too_long(*columns, draws=evidence.trace.draws)
+    never_moves = (series["moves"] == 0) & (evidence.trace.draws >= 4)
+    stuck: Bools = (long | never_moves) & evidence.moving & ~evidence.is_direction
+    return stuck
+
+
+def _limit(expected: Floats, draws: int) -> Floats:
+    shortest = min(max(SHORTEST_HOLD, SMALLEST_SHARE * draws), max(draws, 8))
+    return np.maximum(BEYOND_CHANCE * expected, shortest)
+
+
+def _too_long(
+    length: Floats, expected: Floats, alike: Floats, discrete: Bools, draws: int
+) -> Bools:
+    """A discrete value may be held for long, so it takes other holds of it to judge one."""
+    comparable = ~discrete | (alike >= FEWEST_HOLDS_ALIKE) | (length == draws)
+    return comparable & (length >= _limit(expected, draws))
+
+
+def _holds_of(series: int, values: Floats, shortest: Floats) -> list[Stretch]:
+    draws = values.shape[1]
+    moved = np.ones(values.shape, bool)
+    moved[:, 1:] = values[:, 1:] != values[:, :-1]
+    starts = np.flatnonzero(moved)
+    lengths = np.diff(starts, append=values.size)
+    long = lengths >= min(shortest, draws)
+    return [
+        Stretch(series, start // draws, start % draws, length)
+        for start, length in zip(starts[long].tolist(), lengths[long].tolist(), strict=True)
+    ]

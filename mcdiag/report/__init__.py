@@ -1,0 +1,1 @@
+"""An audit as terminal text, HTML or JSON. Nothing here decides anything."""
