@@ -1,66 +1,50 @@
 """Work through a trace's scalars block by block, so that nothing holds the whole array."""
 
-from collections import deque
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import numba
 import numpy as np
 
-from mcdiag.blocks.reading import read
-from mcdiag.progress import progress
+from mcdiag.blocks import local
+from mcdiag.blocks.batch import spans
+from mcdiag.blocks.sources import sources_of
+from mcdiag.blocks.threads import in_threads
 from mcdiag.trace import Floats, Ints, Trace
 
+__all__ = ["fetch", "in_threads", "map_blocks", "spans"]
+
 Result = TypeVar("Result")
-Task = TypeVar("Task")
-
-BLOCK_VALUES = 2**18  # small enough for the cache, large enough to outweigh Python's overhead
-
-# glibc hands freed memory back to the system unless it has seen a larger piece freed. Without
-# this, every block would fault its pages in anew, which doubles the time.
-np.empty(31 * 2**20, np.uint8)
 
 
-def map_blocks(trace: Trace, function: Callable[[Floats, int], Result]) -> Iterator[Result]:
-    """Yield `function(draws, first)` for each block in order, computed on all cores.
+def map_blocks(
+    trace: Trace,
+    function: Callable[[Floats, int], Result],
+    merge: Callable[[Iterable[Result]], Result] | None = None,
+) -> Iterator[Result]:
+    """Yield `function(draws, first)` for each block in order, computed on all cores or by Dask.
 
     `draws` is a fresh (scalar, chain, draw) array, and `first` the number of its first scalar.
+    Where blocks end depends on how the trace is stored. If `merge` can make one result of
+    neighbouring ones, Dask's workers use it, so that less comes back.
     """
-    blocks = spans(trace.scalars, trace.chains * trace.draws)
-    with progress("Computing", len(blocks)) as advance:
-        for result in in_threads(lambda span: function(read(trace, span), span.start), blocks):
-            advance(1)
-            yield result
+    each, number = sources_of(trace).each, 0
+    for is_here, run in itertools.groupby(each, lambda s: isinstance(s, np.ndarray | local.Lazy)):
+        sources: list[Any] = list(run)
+        first = int(trace.offsets[number])
+        number += len(sources)
+        if is_here:
+            yield from local.compute(trace, sources, first, function)
+        else:
+            from mcdiag.blocks import remote
+
+            yield from remote.compute(trace, sources, first, function, merge)
 
 
 def fetch(trace: Trace, scalars: Sequence[int] | Ints) -> Floats:
     """The draws of a few chosen scalars, as (scalar, chain, draw)."""
     out = np.empty((len(scalars), trace.chains, trace.draws))
-    for row, scalar in enumerate(scalars):
-        out[row] = read(trace, range(scalar, scalar + 1))[0]
+    if len(scalars):
+        for row, stored in enumerate(sources_of(trace).pick([int(n) for n in scalars])):
+            out[row] = trace.in_use(stored)
     return out
-
-
-def spans(scalars: int, draws_each: int) -> list[range]:
-    step = max(1, BLOCK_VALUES // draws_each)
-    return [range(start, min(start + step, scalars)) for start in range(0, scalars, step)]
-
-
-def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterable[Result]:
-    """Results in order, with only a few tasks in flight: that bounds memory and Ctrl-C's wait."""
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(tasks))
-    if threads <= 1:
-        yield from map(work, tasks)
-        return
-    pool = ThreadPoolExecutor(threads)  # a pool per call is safe across a fork
-    pending: deque[Future[Result]] = deque()
-    try:
-        for task in tasks:
-            pending.append(pool.submit(work, task))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

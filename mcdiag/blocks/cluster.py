@@ -34,8 +34,9 @@ def joined(address: str) -> Iterator[None]:
             _clients.remove(client)
 
 
-def is_joined() -> bool:
-    return bool(_clients)
+def current_client() -> Any:
+    """None outside `joined`."""
+    return _clients[-1] if _clients else None
 
 
 def _check_workers(client: Any) -> None:

@@ -1,0 +1,85 @@
+"""A variable that is not in memory: how it is chunked, and how to read a box of it."""
+
+import contextlib
+import math
+import mmap
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from mcdiag.blocks.batch import Stored
+from mcdiag.blocks.tiling import Box, Tiling
+from mcdiag.errors import InputError
+from mcdiag.text import listed, printable
+
+
+class Store:
+    """Indexed as (chain, draw, ...), but read in the stored order, as lazy transposes are slow."""
+
+    def __init__(self, name: str, stored: xr.Variable, dims: tuple[Any, ...]) -> None:
+        self.name, self.stored = name, stored
+        self.axes = stored.get_axis_num(dims)
+        self.shape = tuple(stored.shape[axis] for axis in self.axes)
+        self.ndim, self.dtype, self.size = len(dims), stored.dtype, math.prod(self.shape)
+        self.tiling = self._tiling(dims)
+
+    def __getitem__(self, box: Box) -> Stored:
+        key = tuple(box[self.axes.index(axis)] for axis in range(self.ndim))
+        with reading([self.name], self.stored.encoding.get("source")):
+            values = self.stored[key].values
+        if (mapped := memory_map(self.stored)) is not None:
+            values = values.copy(order="K")
+            _release(mapped)
+        return values.transpose(self.axes)
+
+    def _tiling(self, dims: tuple[Any, ...]) -> Tiling:
+        stored, shape = self.stored, self.shape
+        order = tuple(dims.index(dim) for dim in stored.dims)
+        if memory_map(stored) is not None:
+            steps = np.abs(stored.values.strides)
+            return Tiling.contiguous(shape, tuple(order[axis] for axis in np.argsort(-steps)))
+        sizes = dict(stored.chunksizes) or _encoded_chunks(stored)
+        if not sizes:
+            return Tiling.contiguous(shape, order)
+        chunk = np.minimum(shape, [np.max(sizes.get(dim, 1)) for dim in dims])
+        return Tiling(shape, tuple(chunk.tolist()), order)
+
+
+def _encoded_chunks(stored: xr.Variable) -> dict[Any, Any]:
+    """The chunk's length along each dimension, as netCDF's and Zarr's readers recorded it."""
+    named = stored.encoding.get("preferred_chunks") or {}  # for Zarr these may be whole shards
+    sizes = stored.encoding.get("chunksizes") or stored.encoding.get("chunks") or named.values()
+    if named.keys() >= set(stored.dims):  # the names outlive a selection or a transpose
+        return dict(zip(named, sizes, strict=False))
+    return dict(zip(stored.dims, sizes, strict=False))
+
+
+def memory_map(data: xr.Variable) -> np.memmap[Any, Any] | None:
+    """The mapped file of which `data` is a view, if it is one."""
+    array = data._data
+    while isinstance(array, np.ndarray):
+        if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
+            return array
+        array = array.base  # type: ignore[assignment]
+    return None
+
+
+def _release(mapped: Any) -> None:
+    """Let go of the pages just read. A copy-on-write map would lose its changes."""
+    if mapped.mode != "c" and hasattr(mmap, "MADV_DONTNEED"):
+        mapped.base.madvise(mmap.MADV_DONTNEED)
+
+
+@contextlib.contextmanager
+def reading(names: Iterable[str], path: str | None = None) -> Iterator[None]:
+    """Blame the input for a failure: each codec and file system has errors of its own."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        place = f"{path}: " if path else ""
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(printable(f"{place}cannot read {listed(names)} ({cause})")) from error
