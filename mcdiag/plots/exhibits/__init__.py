@@ -1,0 +1,1 @@
+"""Figures that each show one kind of finding, where no general plot does."""

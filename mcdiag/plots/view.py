@@ -1,0 +1,132 @@
+"""What a plot is to show: a run, and which of its scalars and chains."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mcdiag import blocks
+from mcdiag.errors import InputError
+from mcdiag.evidence import Evidence
+from mcdiag.evidence.settings import USUAL_ESS
+from mcdiag.evidence.survey import Columns, stack
+from mcdiag.findings import Finding
+from mcdiag.numerics.block import Block
+from mcdiag.readers import load
+from mcdiag.statistics import Names, open_trace
+from mcdiag.text import counted
+from mcdiag.trace import Floats, Ints, Trace
+
+USUAL_RHAT = 1.01
+ALL_UP_TO, WORST_FEW = 8, 6
+
+
+@dataclass(eq=False)
+class View:
+    """Work is done only when a plot asks for it, and an audit's evidence is reused."""
+
+    trace: Trace
+    surveyed: Evidence | None = None
+    findings: Sequence[Finding] = ()
+    only: Ints | None = None  # the scalars to choose from, if not all
+    ordered: bool = False  # whether `only` is a finding's own list, the worst first
+    unsettled: int | None = None  # the draws that an audit would drop
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        self.surveyed = self.surveyed or Evidence(self.trace)
+        return self.surveyed
+
+    @cached_property
+    def candidates(self) -> Ints:
+        return np.arange(self.trace.scalars) if self.only is None else self.only
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(self.trace.labels)}
+
+    @property
+    def ess_wanted(self) -> float:
+        return self.surveyed.settings.ess_wanted if self.surveyed else USUAL_ESS
+
+    @property
+    def rhat_wanted(self) -> float:
+        return (self.surveyed and self.surveyed.settings.rhat_max) or USUAL_RHAT
+
+    @cached_property
+    def worst_first(self) -> Ints:
+        """Those that the findings name, and then the others by R-hat and ESS."""
+        if self.ordered:
+            return self.candidates
+        if self.surveyed:
+            columns = self.surveyed.scalars
+        else:
+            columns = stack(list(blocks.map_blocks(self.trace, _diagnostics)))
+        excess = (columns["rhat"] - 1) / (USUAL_RHAT - 1)
+        badness = np.fmax(excess, USUAL_ESS / np.fmin(columns["ess_bulk"], columns["ess_tail"]))
+        badness = np.where(columns["finite"], np.nan_to_num(badness, nan=-1), np.inf)
+        faults = [finding for finding in self.findings if finding.severity != "note"]
+        named = [self.numbers[s] for f in faults for s in f.scalars[:2] if s in self.numbers]
+        order = np.array(list(dict.fromkeys([*named, *np.argsort(-badness, kind="stable")])))
+        return order[np.isin(order, self.candidates)]
+
+    def choose(self, most: int | None) -> "Shown":
+        """Every candidate if there are few, else the worst."""
+        count = len(self.candidates)
+        if most is None:
+            most = count if count <= ALL_UP_TO else WORST_FEW
+        if not isinstance(most, Integral) or not 1 <= most <= 100:
+            raise InputError(f"most must be a whole number from 1 to 100, not {most!r}")
+        if count <= most or self.ordered:
+            return self.show(self.candidates[:most])
+        return self.show(
+            self.worst_first[:most], f"The worst {most} of {counted(count, 'scalar')}."
+        )
+
+    def show(self, scalars: Ints, note: str = "") -> "Shown":
+        if self.surveyed:  # which also knows lp, as the series after the scalars
+            labels = [self.surveyed.labels([scalar])[0] for scalar in scalars]
+            return Shown(scalars, labels, self.surveyed.fetch(scalars), note)
+        labels = [self.trace.labels[scalar] for scalar in scalars]
+        return Shown(scalars, labels, blocks.fetch(self.trace, scalars), note)
+
+
+@dataclass(frozen=True)
+class Shown:
+    scalars: Ints
+    labels: list[str]
+    draws: Floats  # (scalar, chain, draw)
+    note: str  # how they were chosen
+
+
+def view_of(source: Any, var_names: Names, burn_in: float | None) -> View:
+    """From anything that `load` reads, an audit, or a view that the report has prepared."""
+    if isinstance(source, View):
+        return source
+    if not isinstance(evidence := getattr(source, "evidence", None), Evidence):
+        return View(open_trace(source, var_names, burn_in))
+    if burn_in:
+        view = View(evidence.trace.after(burn_in), None, source.findings)
+    else:
+        unsettled = source.settled.trace.burn_in - evidence.trace.burn_in
+        view = View(evidence.trace, evidence, source.findings, unsettled=unsettled)
+    if var_names is not None:
+        wanted = Trace.of(load(view.trace.tree, var_names=var_names)).labels
+        view.only = np.array([view.numbers[label] for label in wanted])
+    return view
+
+
+def why_blank(draws: Floats, otherwise: str = "too few draws") -> str:
+    """Why a scalar's (chain, draw) values have no diagnostics."""
+    if not np.isfinite(draws).all():
+        return "undefined: some draws\nare NaN or infinite"
+    return f"constant at {draws.flat[0]:.6g}" if draws.min() == draws.max() else otherwise
+
+
+def _diagnostics(draws: Floats, _: int) -> Columns:
+    block = Block(draws)
+    ess = {"ess_bulk": block.ess_bulk(), "ess_tail": block.ess_tail()}
+    return {**ess, "rhat": block.rhat(), "finite": block.finite}
