@@ -52,7 +52,7 @@ def by_variable(chains: Sequence[Mapping[Any, Any]], origins: Sequence[str]) -> 
 
 def _flattened(source: Mapping[Any, Any]) -> dict[Any, Any]:
     """Nested parameters, as JAX users keep them, under dotted names."""
-    flat = {}
+    flat: dict[Any, Any] = {}
     for name, value in source.items():
         if isinstance(value, Mapping):
             flat |= {f"{name}.{inner}": array for inner, array in _flattened(value).items()}

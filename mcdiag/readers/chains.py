@@ -147,7 +147,8 @@ def _group(
     singles = [array.columns[0] for array in arrays if not array.axes]
     scalars = np.empty((len(singles), *shape))
     _fill(scalars.transpose(1, 2, 0), chains, np.array(singles, int))
-    values, unused = {}, iter(scalars)
+    values: dict[str, NDArray[Any]] = {}
+    unused = iter(scalars)
     for name, axes, columns in arrays:
         if axes:
             _fill(flat := np.empty((*shape, len(columns))), chains, columns)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +25,16 @@ def convert(
         raise refusal(target, "the output is netCDF, so its name must end in .nc")
     tree = load(source, var_names, burn_in).copy()
     inputs = str(tree.attrs.get(SOURCES, "")).splitlines()
-    inputs += [str(node.encoding.get("source", "")) for node in tree.subtree]
+    inputs += {str(v.encoding.get("source", "")) for v in tree["posterior"].variables.values()}
     for path in filter(os.path.exists, inputs):
         if Path(path).resolve() in target.resolve().parents or (
             target.exists() and target.samefile(path)
         ):
             raise refusal(target, "is one of the inputs; choose another name")
     for node in tree.subtree:
-        for holder in (node, *node.variables.values()):
-            holder.attrs = {str(key): _storable(value) for key, value in holder.attrs.items()}
+        node.attrs = _storable_attrs(node.attrs)
         for variable in node.variables.values():
+            variable.attrs = _storable_attrs(variable.attrs)
             variable.encoding = {}  # chunks and packing of the source need not fit a selection
     try:
         # Written beside the target and then renamed, so that a failure leaves no half of a file.
@@ -44,6 +44,10 @@ def convert(
     except OSError as fault:
         raise refusal(target, f"cannot be written: {fault.strerror or fault}") from fault
     return target
+
+
+def _storable_attrs(attrs: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {str(key): _storable(value) for key, value in attrs.items()}
 
 
 def _storable(value: Any) -> Any:

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 from mcdiag.errors import InputError
 from mcdiag.readers.limits import FREE_DECOMPRESSED_BYTES, LONGEST_LINE, check_growth
@@ -30,7 +30,7 @@ class Text:
 
     file: "File"
     raw: IO[bytes]
-    stream: io.TextIOWrapper
+    stream: TextIO
 
     def read(self, characters: int = 0) -> str:
         """That many characters, and the rest of the line."""
@@ -57,7 +57,14 @@ class File:
     @contextmanager
     def blamed(self, *faults: type[Exception]) -> Iterator[None]:
         """Report a library's failure to read the file as the input's fault."""
-        broken = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, *faults)
+        broken: tuple[type[Exception], ...] = (
+            OSError,
+            EOFError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+            *faults,
+        )
         try:
             yield
         except InputError:

@@ -8,7 +8,7 @@ import xarray as xr
 
 from mcdiag.readers import layout
 from mcdiag.readers.chains import require_one_model
-from mcdiag.readers.layout import SAMPLE_DIMS, STAT_NAMES
+from mcdiag.readers.layout import SAMPLE_DIMS, STAT_NAMES, Variable
 from mcdiag.readers.request import Groups, Request, refusal
 from mcdiag.text import listed
 from mcdiag.trace import ENSEMBLE, SOURCE_NAME
@@ -46,7 +46,7 @@ def conform(groups: Groups, origin: str, request: Request) -> Groups:
     return groups
 
 
-def _is_draws(variable: xr.Variable) -> bool:
+def _is_draws(variable: Variable) -> bool:
     return "chain" in variable.dims and "draw" in variable.dims and variable.dtype.kind in "biuf"
 
 
@@ -90,7 +90,7 @@ def _draws_only(group: xr.Dataset, origin: str, request: Request) -> xr.Dataset:
     if "draw" not in group.dims:
         dims = listed(group.dims) or "none"
         raise refusal(origin, f"needs dimensions named chain and draw, and has {dims}")
-    variables: dict[Hashable, xr.Variable] = {}
+    variables: dict[Hashable, Variable] = {}
     coords: dict[str, Any] = {}
     left_out = []
     for name in group.data_vars:
@@ -100,7 +100,7 @@ def _draws_only(group: xr.Dataset, origin: str, request: Request) -> xr.Dataset:
             variable.attrs = {SOURCE_NAME: str(name), **variable.attrs}
         if variable.dtype.kind == "c":
             coords[part := layout.storable("part", group.variables)] = ["real", "imag"]
-            parts = xr.Variable.concat([variable.real, variable.imag], part)
+            parts = xr.Variable.concat([variable.real, variable.imag], part)  # type: ignore[no-untyped-call]
             variable = parts.transpose(..., part)
         if _is_draws(variable):
             variables[layout.storable(stored, variables)] = variable

@@ -25,6 +25,9 @@ class Array(NamedTuple):
 
 def stan_label(name: str) -> str:
     """`Z.2.3` is Z[2,3], `z.real` is z[real], and the tuple slot `a.2:1` is a[2].1."""
+    stem, _, indices = name.partition(".")
+    if indices.replace(".", "").isdecimal() and ":" not in stem:  # by far the commonest
+        return f"{stem}[{indices.replace('.', ',')}]"
     slots = []
     for slot in name.split(":"):
         parts = STAN_INDICES.fullmatch(slot)

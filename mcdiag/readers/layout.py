@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,11 @@ from numpy.typing import NDArray
 
 from mcdiag.readers.limits import check_growth
 from mcdiag.trace import SOURCE_NAME
+
+if TYPE_CHECKING:  # only recent releases of xarray make it generic
+    Variable = xr.Variable[Any, Any]
+else:
+    Variable = xr.Variable
 
 GROUPS = ("posterior", "sample_stats", "warmup_posterior", "warmup_sample_stats")
 SAMPLE_DIMS = ("chain", "draw")
@@ -51,7 +56,7 @@ def storable(name: object, taken: Collection[object]) -> str:
     return stored
 
 
-def source_name(name: object, variable: xr.Variable) -> str:
+def source_name(name: object, variable: Variable) -> str:
     return str(variable.attrs.get(SOURCE_NAME, name))
 
 
@@ -62,7 +67,7 @@ def dataset(
     attrs: Mapping[str, Any] | None = None,
 ) -> xr.Dataset:
     """A group from (chain, draw, ...) arrays. Further axes count from 0 unless `axes` says."""
-    variables: dict[str, xr.Variable] = {}
+    variables: dict[str, Variable] = {}
     indices: dict[str, Any] = {}
     taken = set(values)
     for name, array in values.items():

@@ -10,6 +10,7 @@ import xarray as xr
 from mcdiag.errors import InputError
 from mcdiag.readers import layout
 from mcdiag.readers.labels import element, stan_label, table_label
+from mcdiag.readers.layout import Variable
 from mcdiag.readers.request import Groups, excerpt
 from mcdiag.text import listed, printable
 from mcdiag.trace import SOURCE_NAME, burn_in_count
@@ -26,6 +27,16 @@ def chosen_labels(labels: list[str], var_names: list[str] | None) -> list[str]:
     families = _families(labels)
     chosen = {label for name in var_names for label in _find(name, families.get, labels)}
     return [label for label in labels if label in chosen]
+
+
+def might_choose(var_names: list[str] | None) -> Callable[[str], bool]:
+    """A test for readers that meet names one by one. It passes all that `var_names` covers."""
+
+    def root(name: str) -> str:
+        return re.split(r"[\[.:]|__", name, maxsplit=1)[0]
+
+    roots = {root(name) for name in var_names or ()}
+    return lambda name: var_names is None or root(name) in roots
 
 
 def with_variables(groups: Groups, var_names: list[str]) -> Groups:
@@ -77,7 +88,7 @@ def _selected(group: xr.Dataset, var_names: list[str]) -> xr.Dataset:
     stored = {layout.source_name(key, group.variables[key]): key for key in group.data_vars}
     families = _families(stored)
 
-    def look_up(name: str) -> dict[str, xr.Variable] | None:
+    def look_up(name: str) -> dict[str, Variable] | None:
         if name in families:
             return {label: group.variables[stored[label]] for label in families[name]}
         stem, _, indices = name.rpartition("[")
@@ -86,7 +97,7 @@ def _selected(group: xr.Dataset, var_names: list[str]) -> xr.Dataset:
             return None if scalar is None else {name: scalar}
         return None
 
-    chosen: dict[str, xr.Variable] = {}
+    chosen: dict[str, Variable] = {}
     for name in var_names:
         chosen |= _find(name, look_up, stored)
     variables = {}
@@ -101,7 +112,7 @@ def _selected(group: xr.Dataset, var_names: list[str]) -> xr.Dataset:
     return xr.Dataset(variables, coords, group.attrs)
 
 
-def _element(group: xr.Dataset, variable: xr.Variable, indices: str) -> xr.Variable | None:
+def _element(group: xr.Dataset, variable: Variable, indices: str) -> Variable | None:
     dims = [dim for dim in variable.dims if dim not in layout.SAMPLE_DIMS]
     given = indices.split(",") if len(dims) > 1 else [indices]  # a lone label may hold a comma
     if len(given) != len(dims):

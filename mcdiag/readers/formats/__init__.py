@@ -72,7 +72,10 @@ def _format_of(file: File) -> Format:
 
 
 def _one_format(files: list[File]) -> Format:
-    examples = {_format_of(file): file for file in reversed(files)}
+    known = {file: _format_of(file) for file in files}
+    if coda in known.values():  # whose chains, away from their index, are only columns of numbers
+        known |= {file: coda for file in files if known[file] is table and coda.is_chain(file)}
+    examples = {found: file for file, found in reversed(known.items())}
     if len(examples) > 1:
         kinds = [f"{file} is {found.NAME}" for found, file in reversed(examples.items())]
         raise refusal("the files are not of one run", listed(kinds))

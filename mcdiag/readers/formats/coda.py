@@ -28,7 +28,7 @@ Spans = dict[str, slice]  # the rows of each variable
 def recognises(file: File) -> bool:
     if _is_index(file):
         return True
-    return _is_chain(file) and (
+    return is_chain(file) and (
         bool(re.match(r"coda", file.name, re.IGNORECASE)) or any(map(_is_index, _indexes_by(file)))
     )
 
@@ -56,7 +56,7 @@ def _is_index(file: File) -> bool:
     return bool(firsts and lasts and all(map(int.__le__, firsts, lasts)))
 
 
-def _is_chain(file: File) -> bool:
+def is_chain(file: File) -> bool:
     head = file.head
     if head.names or not head.rows or head.width != 2:
         return False
@@ -86,7 +86,7 @@ def _belong(index: File, chain: File) -> bool:
 
 def _chains_by(index: File) -> list[File]:
     found = [f for f in _beside(index) if _belong(index, f) and not paths.SIDE_FILE.search(f.name)]
-    if chains := [file for file in found if file.path != index.path and _is_chain(file)]:
+    if chains := [file for file in found if file.path != index.path and is_chain(file)]:
         return chains
     raise index.error("is a CODA index; pass the chains' files with it")
 
@@ -122,40 +122,47 @@ def _spans(index: File) -> Spans:
 
 def _chain(file: File, spans: Spans, names: list[str], request: Request) -> Chain:
     sheet = TextSheet(file, request, keep=(Ending.WHOLE, Ending.LIKELY))
-    iterations, values = _columns(sheet)
+    own, rows = _series(sheet, [spans[name] for name in names])
     promised = max(span.stop for span in spans.values())
-    if len(values) > promised:
+    if rows > promised:
         raise sheet.error(f"its index ends after {counted(promised, 'row')}", promised)
-    for name in names:
-        span = spans[name]
-        if span.start >= len(values):
+    for name, (steps, _) in zip(names, own, strict=True):
+        if not len(steps):
             raise sheet.error(f"ends before the draws of {excerpt(name)}, which its index lists")
-        if len(back := np.flatnonzero(np.diff(iterations[span]) <= 0)):
+        if len(back := np.flatnonzero(np.diff(steps) <= 0)):
             cause = f"the iterations of {excerpt(name)} go back: the rows do not fit the index"
-            raise sheet.error(cause, span.start + int(back[0]) + 1)
+            raise sheet.error(cause, spans[name].start + int(back[0]) + 1)
 
     # Variables may be monitored over different ranges, or thinned differently.
-    own = [iterations[spans[name]] for name in names]
-    shared = reduce(lambda a, b: a if np.array_equal(a, b) else np.intersect1d(a, b), own)
+    ranges = [steps for steps, _ in own]
+    shared = reduce(lambda a, b: a if np.array_equal(a, b) else np.intersect1d(a, b), ranges)
     if not len(shared):
         raise sheet.error("its variables share no iteration; choose some with var_names")
-    if len(values) < promised or len(shared) < max(map(len, own)):
+    if rows < promised or len(shared) < max(map(len, ranges)):
         request.tell(
             f"{file}: its variables cover different iterations, or it is cut short. Only the "
             f"{counted(len(shared), 'iteration')} that all share are used."
         )
-    elif promised == len(names) * len(shared):
-        return Chain(values.reshape(len(names), -1).T)
     draws = np.empty((len(names), len(shared)))
-    for row, name, steps in zip(draws, names, own, strict=True):
-        row[:] = values[spans[name]][np.searchsorted(steps, shared)]
+    for row, (steps, values) in zip(draws, own, strict=True):
+        row[:] = values if len(steps) == len(shared) else values[np.searchsorted(steps, shared)]
     return Chain(draws.T)
 
 
-def _columns(sheet: TextSheet) -> tuple[NDArray[Any], Floats]:
-    iterations, values, rows = [], [], 0
-    for block in sheet.blocks([0, 1]):
-        iterations.append(whole_numbers(sheet, block.numbers[:, 0], rows, "iteration"))
-        values.append(block.numbers[:, 1].copy())
-        rows += len(block.numbers)
-    return np.concatenate(iterations), np.concatenate(values)
+def _series(sheet: TextSheet, spans: list[slice]) -> tuple[list[tuple[NDArray[Any], Floats]], int]:
+    """The iterations and the values in each span, and the number of rows in the file."""
+    starts, stops = np.array([(span.start, span.stop) for span in spans], float).T
+    parts: list[list[tuple[NDArray[Any], Floats]]] = [[] for _ in spans]
+    rows = 0
+    for numbers, _ in sheet.blocks([0, 1]):
+        steps = whole_numbers(sheet, numbers[:, 0], rows, "iteration")
+        for at in np.flatnonzero((starts < rows + len(steps)) & (stops > rows)):
+            inside = slice(max(spans[at].start - rows, 0), spans[at].stop - rows)
+            parts[at].append((steps[inside].copy(), numbers[inside, 1].copy()))
+        rows += len(steps)
+    series = []
+    for own in parts:
+        steps_of, values_of = zip(*own or [(np.empty(0), np.empty(0))], strict=True)
+        series.append((np.concatenate(steps_of), np.concatenate(values_of)))
+        own.clear()
+    return series, rows

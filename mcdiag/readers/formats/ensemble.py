@@ -10,6 +10,7 @@ from mcdiag.readers.files import File
 from mcdiag.readers.formats import hdf5
 from mcdiag.readers.limits import check_growth
 from mcdiag.readers.request import Groups, Request
+from mcdiag.readers.selection import chosen_labels
 from mcdiag.text import listed
 from mcdiag.trace import ENSEMBLE
 
@@ -66,7 +67,12 @@ def _read_one(file: File, request: Request) -> Groups:
         if chain.ndim != 3 or chain.shape[1:2] != log_prob.shape[1:] or len(log_prob) < steps:
             raise file.error("its chain is not shaped (step, walker, dimension)")
         check_growth(file, "reading it", file.size, chain.nbytes // len(chain) * steps)
-        return from_steps(chain[:steps], log_prob[:steps], None, attrs)
+        places = {f"var_{index}": index for index in range(chain.shape[2])}
+        if request.var_names is None:
+            return from_steps(chain[:steps], log_prob[:steps], places, attrs)
+        names = chosen_labels(list(places), request.var_names)
+        draws = chain[:steps, :, [places[name] for name in names]]
+        return from_steps(draws, log_prob[:steps], {n: at for at, n in enumerate(names)}, attrs)
 
 
 def _main_run(file: File, root: Any, runs: list[str], request: Request) -> str:

@@ -4,8 +4,11 @@ h5py reads it directly and xarray decodes it. xarray's own backend takes millise
 and keeps the file locked for as long as any view of it lives.
 """
 
-import os
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,11 +43,14 @@ def _read_one(file: File, request: Request) -> Groups:
             return {"posterior": xr.load_dataset(file.path, engine="scipy")}
     with hdf5.opened(file) as root:
         request.attrs = _attrs(root)
-        if names := [name for name in GROUPS if name in root]:
-            return {name: _group(file, root[name]) for name in names}
-        if not (flat := _group(file, root)).data_vars:
-            raise file.error("is an HDF5 file, but has neither a posterior group nor an emcee run")
-        return {"posterior": flat}
+        places = {name: root[name] for name in GROUPS if name in root} or {"posterior": root}
+        source = cache(lambda: Source(file.path.absolute()))
+        groups = {name: _group(file, group, source) for name, group in places.items()}
+        if not any(group.data_vars for group in groups.values()):
+            raise file.error(
+                "is an HDF5 file, but holds neither ArviZ's posterior nor an emcee run"
+            )
+        return groups
 
 
 def _attrs(item: Any) -> dict[str, Any]:
@@ -58,7 +64,7 @@ def _attrs(item: Any) -> dict[str, Any]:
     return attrs
 
 
-def _group(file: File, group: Any) -> xr.Dataset:
+def _group(file: File, group: Any, source: Callable[[], "Source"]) -> xr.Dataset:
     import h5py
 
     items = {name: item for name, item in group.items() if isinstance(item, h5py.Dataset)}
@@ -66,7 +72,6 @@ def _group(file: File, group: Any) -> xr.Dataset:
     for name in scales.values():
         check_growth(file, f"its dimension {name}", file.size, items[name].nbytes)
     eager = sum(item.nbytes for item in items.values()) <= EAGER_BYTES
-    source = Source(File(file.path.absolute()), _version(file))
     variables = {}
     for name, item in items.items():
         if item.id in scales and BARE_DIMENSION in str(item.attrs.get("NAME")):
@@ -78,9 +83,13 @@ def _group(file: File, group: Any) -> xr.Dataset:
         elif eager or item.ndim < 2:
             data = item[()]
         else:
-            data = indexing.LazilyIndexedArray(Stored(source, item.name, item.shape, item.dtype))
+            data = indexing.LazilyIndexedArray(Stored(source(), item.name, item.shape, item.dtype))
         chunks = item.chunks
-        encoding = {"source": str(source.file), "chunksizes": chunks, "original_shape": item.shape}
+        encoding = {
+            "source": str(file.path.absolute()),
+            "chunksizes": chunks,
+            "original_shape": item.shape,
+        }
         if chunks:
             encoding["preferred_chunks"] = dict(zip(dims, chunks, strict=True))
         attrs = _attrs(item)
@@ -103,15 +112,33 @@ def _dims(file: File, item: Any, scales: dict[Any, str]) -> list[str]:
     return dims
 
 
-def _version(file: File) -> tuple[int, int]:
-    status = os.stat(file.path)
+def _version(path: Path) -> tuple[int, int]:
+    status = path.stat()
     return status.st_size, status.st_mtime_ns
 
 
-@dataclass(frozen=True)
 class Source:
-    file: File
-    version: tuple[int, int]
+    """A file that variables are yet to be read from.
+
+    It is held open until its first use, so that saving a freshly loaded run over its own file
+    is refused instead of destroying it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.file, self.version = File(path), _version(path)
+        self.hold = ExitStack()
+        self.hold.enter_context(hdf5.opened(self.file))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "hold": ExitStack()}
+
+    def read(self, name: str, key: tuple[Any, ...]) -> Any:
+        self.hold.close()
+        with self.file.blamed():
+            if _version(self.file.path) != self.version:
+                raise self.file.error("has changed since it was loaded; load it again")
+        with hdf5.opened(self.file) as root:
+            return root[name][key]
 
 
 @dataclass
@@ -125,12 +152,5 @@ class Stored(xr.backends.BackendArray):
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         support = indexing.IndexingSupport.OUTER_1VECTOR
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
-
-    def _read(self, key: tuple[Any, ...]) -> Any:
-        file = self.source.file
-        with file.blamed():
-            if _version(file) != self.source.version:
-                raise file.error("has changed since it was loaded; load it again")
-        with hdf5.opened(file) as root:
-            return root[self.name][key]
+        read = partial(self.source.read, self.name)
+        return indexing.explicit_indexing_adapter(key, self.shape, support, read)

@@ -22,7 +22,7 @@ def recognises(file: File) -> bool:
 
 def read(files: list[File], request: Request) -> Groups:
     """One file holds (chain, draw, ...); each of several holds one chain, (draw, ...)."""
-    contents = [_arrays(file) for file in files]
+    contents = [_arrays(file, request) for file in files]
     named = contents[0]
     if len(files) > 1:
         for file, content in zip(files, contents, strict=True):
@@ -33,14 +33,16 @@ def read(files: list[File], request: Request) -> Groups:
     return {"posterior": arrays.from_mapping(named, str(files[0]), request)}
 
 
-def _arrays(file: File) -> dict[str, Any]:
+def _arrays(file: File, request: Request) -> dict[str, Any]:
     with file.blamed(ValueError, MemoryError, SyntaxError, TokenError, RuntimeError):
         try:
             # Mapping checks the header against the file's size before anything is allocated.
             stored = np.load(file.path, mmap_mode="r", allow_pickle=False)
             if file.members:
                 with stored:
-                    return {name: np.asarray(stored[name]) for name in stored}
+                    asked = request.var_names or []
+                    names = asked if asked and set(asked) <= set(stored.files) else stored.files
+                    return {name: np.asarray(stored[name]) for name in names}
         except ValueError as fault:
             if "object" not in str(fault).lower():
                 raise

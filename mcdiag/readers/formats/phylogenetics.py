@@ -4,9 +4,19 @@ import re
 
 import numpy as np
 
-from mcdiag.readers.chains import Chain, Columns, agree, assemble, grouped, numbered, rows_of
+from mcdiag.readers.chains import (
+    Chain,
+    Columns,
+    agree,
+    assemble,
+    grouped,
+    numbered,
+    rows_of,
+    whole_numbers,
+)
 from mcdiag.readers.files import File
 from mcdiag.readers.request import Groups, Request
+from mcdiag.readers.text import cells
 from mcdiag.readers.text.rows import TextSheet
 from mcdiag.text import listed
 from mcdiag.trace import Floats
@@ -24,10 +34,13 @@ def recognises(file: File) -> bool:
     names = [name.lower() for name in header]
     if names[0] not in PROGRAMS or {"chain", ".chain", "walker"} & set(names):
         return False
-    densities = {*POSTERIORS, *LIKELIHOODS, "likelihood", REPLICATE}
-    signed = any(line.startswith(("[ID", "# BEAST")) for line in file.head.preamble)
-    own = file.head.separator == "\t" and header[0] in ("state", "Sample")
-    return signed or own or bool(densities & set(names))
+    if any(line.startswith(("[ID", "# BEAST")) for line in file.head.preamble):
+        return True
+    densities = {*POSTERIORS, *LIKELIHOODS, *PRIORS, "likelihood", "prior", REPLICATE} & set(names)
+    steps = cells.integers(file.head.column(0)[:5]) or []
+    counts_up = len(set(steps)) > 2 and steps == sorted(steps)
+    is_beasts = header[0] in ("state", "Sample") and file.head.separator == "\t" and counts_up
+    return len(densities) > 1 or is_beasts
 
 
 def read(files: list[File], request: Request) -> Groups:
@@ -83,12 +96,13 @@ def _columns(sheet: TextSheet, request: Request) -> Columns:
 
 
 def _chains(sheet: TextSheet, values: Floats, replicated: bool) -> list[Chain]:
-    steps, replicates = values[:, 0], values[:, 1] if replicated else np.zeros(len(values))
+    steps = whole_numbers(sheet, values[:, 0], 0, "step")
+    replicates = values[:, 1] if replicated else np.zeros(len(values))
     chains = []
     for rows in grouped(sheet, replicates, "replicate"):
-        if len(back := np.flatnonzero(~(np.diff(steps[rows]) >= 0))):
+        if len(back := np.flatnonzero(np.diff(steps[rows]) < 0)):
             before, row = rows[back[0]], rows[back[0] + 1]
-            cause = f"the step goes back from {steps[before]:.0f} to {steps[row]:.0f}"
+            cause = f"the step goes back from {steps[before]} to {steps[row]}"
             raise sheet.error(f"{cause}; keep each run in a file of its own", row)
         chains.append(Chain(rows_of(values, rows)[:, 2:]))
     return chains

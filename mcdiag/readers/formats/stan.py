@@ -23,7 +23,7 @@ def recognises(file: File) -> bool:
 
 
 def stat_name(name: str) -> str | None:
-    return STAN_STATS.get(name, name[:-2]) if name.endswith("__") else None
+    return STAN_STATS.get(name.lower(), name[:-2]) if name.endswith("__") else None
 
 
 def read(files: list[File], request: Request) -> Groups:
@@ -33,9 +33,13 @@ def read(files: list[File], request: Request) -> Groups:
         if (model := own.get("model")) != (first := settings[0].get("model")):
             raise refusal(listed([files[0], file]), f"come from different models: {first}, {model}")
     sheets = [TextSheet(file, request, keep=()) for file in files]
-    sources = [
-        Columns.of(s.origin, dict(enumerate(s.names)), stat_name, stan_label) for s in sheets
-    ]
+    sources: list[Columns] = []
+    for sheet in sheets:
+        if sources and sheet.names == sheets[0].names:
+            sources.append(sources[0])
+        else:
+            names = dict(enumerate(sheet.names))
+            sources.append(Columns.of(sheet.origin, names, stat_name, stan_label))
     columns = agree(sources, request)
 
     chains, limits, waiting = [], [], []
@@ -87,7 +91,7 @@ def _require_mcmc(file: File, settings: dict[str, str]) -> None:
         raise file.error(f"holds the output of Stan's {method} method, not MCMC")
     if not names and not file.head.rows:
         raise file.error("has no draws: the run is still in warm-up, or failed to start")
-    if not names or "lp__" not in names:
+    if not names or "lp__" not in map(str.lower, names):
         raise file.error("the header is missing or does not fit the rows", file.head.start + 1)
 
 

@@ -17,6 +17,7 @@ NUMBER = re.compile(
     r"[-+−]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[ed][-+−]?\d+)?|inf(?:inity)?|nan(?:\(\w*\))?)",
     re.IGNORECASE | re.ASCII,
 )
+POINTED = re.compile(r"-?\d*\.[\d.]*")  # beside decimal commas, the point may group thousands
 PADDING = ' \t\xa0"'
 FILLER = ' \t,;"'  # all that a spreadsheet leaves of an empty row
 
@@ -54,6 +55,8 @@ def split(line: str, separator: str | None) -> list[str]:
     """A line's cells. No separator means any run of white space."""
     if '"' not in line:
         cells = line.split(separator)
+        if line.isascii() and " " not in line and (separator == "\t" or "\t" not in line):
+            return cells  # nothing to strip, which counts with 100,000 columns
     else:
         line = line if separator else line.strip().replace("\t", " ")
         try:

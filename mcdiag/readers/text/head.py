@@ -37,7 +37,7 @@ class Head:
         if self.separator == ",":  # where "1,234" is more likely a thousand
             numbers = [c for c in numbers if not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c)]
         return bool(numbers) and not any(
-            "." in cell and cells.NUMBER.fullmatch(cell) for row in self.rows for cell in row
+            cells.POINTED.fullmatch(cell) for row in self.rows for cell in row
         )
 
 
@@ -89,7 +89,7 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
         if not least <= len(candidate) <= most:
             continue
         found = [candidate[index] for index in numeric if candidate[index]]
-        words = sum(not cells.is_number(name) for name in found)
+        words = len({name for name in found if not cells.is_number(name)})
         if not words:
             if names is None and _are_column_numbers(candidate, body[0], separator):
                 start, names = number + 1, candidate
@@ -127,8 +127,8 @@ def _are_column_numbers(names: list[str], row: list[str], separator: str | None)
 
 def _named_by_comment(head: Head) -> Head:
     """Cobaya and NumPy write the header as a comment."""
-    if head.rows and head.preamble:
-        names = cells.split_names(head.preamble[-1].lstrip("#"), head.separator)
+    for comment in head.preamble[-1:] + head.preamble[:1] if head.rows else ():
+        names = cells.split_names(comment.lstrip("#"), head.separator)
         plain = not any(cells.is_number(name) or name.endswith(("=", ":")) for name in names)
         if len(names) == head.width and plain:
             return replace(head, names=names)

@@ -20,6 +20,9 @@ class Ending(Enum):
 
 def ending(cell: str, above: list[str]) -> Ending:
     lengths = np.array([length for other in above if (length := _lengths(other))])
+    if 2 * len(lengths) < len(above) and not _lengths(cell):  # a column of text
+        is_start = any(other.startswith(cell) for other in above)
+        return Ending.CUT if is_start and cell not in above else Ending.WHOLE
     if (own := _lengths(cell)) is None or not len(lengths):
         return Ending.WHOLE if cell in above else Ending.CUT
     fixed_decimals = lengths[:, 1].min() == lengths[:, 1].max() > 0

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from mcdiag.readers.request import excerpt
 from mcdiag.readers.sheet import Block, Words
-from mcdiag.readers.text.cells import FILLER, PADDING, SPELLINGS, is_remark, split_names
+from mcdiag.readers.text.cells import FILLER, PADDING, POINTED, SPELLINGS, is_remark, split_names
 from mcdiag.readers.text.head import Head
 from mcdiag.text import counted
 from mcdiag.trace import Floats, Ints
@@ -110,8 +110,11 @@ class Parser:
         cells = pc.coalesce(pa.array(list(spellings.values()), cells.type).take(known), cells)
         cells = pc.replace_substring(cells, "−", "-") if b"\xe2" in _bytes(cells) else cells
         swaps = b"d", b"e"  # Fortran's exponent
-        if self.head.decimal_comma:  # a point would then group thousands, and is refused
-            swaps = b"d.," + QUOTED_SEPARATOR.encode(), b"e?.."
+        if self.head.decimal_comma:
+            swaps = b"d," + QUOTED_SEPARATOR.encode(), b"e.."
+            if b"." in _bytes(cells):
+                ambiguous = pc.match_substring_regex(cells, f"^{POINTED.pattern}$")
+                cells = pc.if_else(ambiguous, "?", cells)
         return _with_bytes(cells, _bytes(cells).translate(bytes.maketrans(*swaps)))
 
     def _complaint(self, cell: str, column: int) -> str:
@@ -143,7 +146,8 @@ def _with_bytes(strings: Any, data: Any) -> Any:
 
 def _hide_quoted(rows: Any, separator: str) -> Any:
     data = np.frombuffer(_bytes(rows), np.uint8).copy()
-    inside = np.logical_xor.accumulate(data == ord('"'))
+    stretches = np.diff(np.flatnonzero(data == ord('"')), prepend=0, append=len(data))
+    inside = np.repeat(np.arange(len(stretches)) & 1 == 1, stretches)
     data[inside & (data == ord(separator))] = ord(QUOTED_SEPARATOR)
     return _with_bytes(rows, data)
 

@@ -50,6 +50,8 @@ class TextSheet(Sheet):
         rows = self.head.rows
         if not rows or all(cells.NUMBER.fullmatch(rows[row][column]) for row in (0, -1)):
             return False
+        if not self.blank_is_missing and not any(self.sample(column)):
+            return True
         given = [cell for cell in self.sample(column) if not cells.is_missing(cell)]
         words = [c for c in given if not cells.is_number(c) and not FORMATTED.fullmatch(c)]
         return 2 * len(words) > len(given)

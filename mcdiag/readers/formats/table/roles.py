@@ -12,15 +12,35 @@ from mcdiag.readers.layout import STAN_STATS, STAT_NAMES
 from mcdiag.readers.sheet import Sheet
 from mcdiag.readers.text import cells
 
+Names = tuple[str, ...]
+
 # Names in order of preference, in lower case, with underscores for spaces.
-CHAINS = (".chain", "chain__", "chain", "chains", "chain_id", "chainid", "chain_idx", "chain_index")
+CHAINS: Names = (
+    ".chain",
+    "chain__",
+    "chain",
+    "chains",
+    "chain_id",
+    "chainid",
+    "chain_idx",
+    "chain_index",
+)
 CHAINS += ("chain_no", "chain_num", "chain_number", "_chain", "walker", "walker_id")
 ITERATIONS = (".iteration", "iter__", "iteration", "iterations", "iter", "draw", ".draw", "draw__")
 # These name parameters too, so they must also count up.
-COUNTERS = ("step", "sample", "draws", "state", "gen", "generation", "index", "it", "_index")
+COUNTERS: Names = ("step", "sample", "draws", "state", "gen", "generation", "index", "it", "_index")
 COUNTERS += ("sample_id", "draw_id", "draw_idx", "sample_idx")
 ROW_NAMES = ("", "unnamed:_0", "...1")
-VARIABLES = (".variable", "variable", "parameter", "parameters", "param", "name", "var", "term")
+VARIABLES: Names = (
+    ".variable",
+    "variable",
+    "parameter",
+    "parameters",
+    "param",
+    "name",
+    "var",
+    "term",
+)
 VARIABLES += ("key", "node", "par")
 VALUES = (".value", "value", "values", "val", "estimate")
 FLAG_CELLS = {"0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE", "true", "false"}
@@ -40,6 +60,7 @@ SUMMARY_COLUMN = re.compile(
     r"(mean|median|sd|std|stddev|mad|se|mcse|lower|upper|hdi|hpd|eti|q\d+|x?[\d.]+[%.])([\W_\d].*)?"
 )
 DIAGNOSTIC_COLUMN = re.compile(r"r[_.]?hat|n[_.]eff|ess[_.](bulk|tail)|(bulk|tail)_ess|se_mean")
+LIKELIHOODS = {"logl", "log_likelihood", "loglike", "post"}
 WEIGHTED = {".log_weight", "logwt", "logvol", "logl_birth", "nlive", "log_weight", "log_weights"}
 
 
@@ -76,6 +97,9 @@ class Roles:
         values = find(VALUES, lambda at: not sheet.is_text(at))[:1]
         long = (variables[0], values[0]) if variables and values else None
         keyed = [*chains, *(variables if long else ())]
+        iterations[1:] = [  # a parameter may be called `draw`
+            at for at in iterations[1:] if not keys[at].isalpha() or _counts_up(sheet, at, keyed)
+        ]
         counters = find(COUNTERS, lambda at: _counts_up(sheet, at, keyed))
         if not any(sheet.names) and len(keys) > 1 and _is_row_number(sheet, 0):
             counters = [0]
@@ -107,7 +131,7 @@ def named_columns(origin: str, names: dict[int, str]) -> Columns:
         if name in recorded and name != "lp":
             return name if STAT_NAMES.get(name) in present else STAT_NAMES.get(name, name)
         # PyMC's transformed variables end in two underscores as well.
-        is_stans = name in STAN_STATS or name == "int_time__"
+        is_stans = name.lower() in STAN_STATS or name == "int_time__"
         return stan.stat_name(name) if is_stans else None
 
     def label(name: str) -> str:
@@ -116,6 +140,10 @@ def named_columns(origin: str, names: dict[int, str]) -> Columns:
         return name if spelled in present else spelled
 
     return Columns.of(origin, names, stat_name, label)
+
+
+def might_be_stat(name: str) -> bool:
+    return name.endswith("__") or name in SAMPLER_COLUMNS or name in LOG_POSTERIORS
 
 
 def _first(columns: list[int]) -> int | None:
@@ -139,7 +167,8 @@ def _refuse_other_output(sheet: Sheet, keys: list[str], has_draws: bool) -> None
     for name, method in stan.NOT_MCMC_COLUMNS.items():
         if name in keys:
             raise sheet.error(f"has the column {name} of Stan's {method} method, so is not MCMC")
-    if found := sorted(WEIGHTED & set(keys)):
+    weights = {"weight", "weights"} if LIKELIHOODS & set(keys) else set()
+    if found := sorted((WEIGHTED | weights) & set(keys)):
         raise sheet.error(f"has the column {found[0]}: nested or weighted samples are not MCMC")
     if has_draws or not keys:
         return

@@ -37,10 +37,7 @@ def _chains(table: Roles, places: list[int], request: Request) -> list[Chain]:
     values, keys = _read(table, places)
     if not len(values):
         raise sheet.error("has no draws")
-    if "chain" in keys:
-        groups = grouped(sheet, keys["chain"], "chain")
-    else:
-        groups = [np.arange(len(values))]
+    groups = grouped(sheet, keys.get("chain", np.zeros(len(values))), "chain")
     if "iteration" in keys:
         steps = whole_numbers(sheet, keys.pop("iteration"), 0, "iteration")
         if "chain" not in keys and len(groups := _stacked(steps)) > 1:
