@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from mcdiag.density.masses import mode_masses
+from mcdiag.density.masses import Masses, mode_masses, readings
 from mcdiag.evidence import Evidence
 from mcdiag.findings import Finding, Skipped
 from mcdiag.statistics import ess_mean
@@ -23,27 +23,27 @@ def check(evidence: Evidence) -> Iterator[Finding | Skipped]:
         if evidence.settings.log_density is None and evidence.stored_lp is None:
             yield Skipped(CODE, "log_density")
         return
-    masses = evidence.once(mode_masses)
-    if isinstance(masses, Skipped):
-        yield masses
+    possible = evidence.once(readings)
+    if isinstance(possible, Skipped):
+        yield possible
         return
     times = modes.shares
     effective = _effective_draws(np.moveaxis(modes.membership, 0, -1), evidence.trace.is_ensemble)
-    # The larger of the two binomial variances, since either figure may be the small one.
-    variance = np.maximum(times * (1 - times), masses.shares * (1 - masses.shares)) / effective
-    gaps = np.abs(times - masses.shares)
-    t = gaps / np.sqrt(variance + masses.errors**2)
-    p = 2 * modes.count * special.stdtr(np.maximum(effective / 4, 1), -t)
-    wrong = (p < FALSE_ALARMS) & (gaps > SMALLEST)
-    if not wrong.any():
+    if not all(_misplaced(times, effective, masses).any() for masses in possible):
+        if isinstance(undecided := evidence.once(mode_masses), Skipped):
+            yield undecided
         return
-    worst = int(np.argmax(wrong * (gaps + 1e-9 * masses.shares)))
+    masses = possible[0]
+    gaps = _misplaced(times, effective, masses)
+    worst = int(np.argmax(gaps * (1 + 1e-6 * masses.shares)))  # of two modes, the heavier
     source = "the stored lp" if masses.source == "lp" else "log_density"
+    if len(possible) > 1:
+        source += ", taken to include no Jacobian (none of the usual ones would close the gap)"
     yield Finding(
         CODE,
         "fail" if gaps[worst] > SERIOUS else "warn",
         f"The chains spend {times[worst]:.0%} of their time in a mode that holds "
-        f"{masses.shares[worst]:.0%} ± {100 * masses.errors[worst]:.1g}% of the mass by {source}. "
+        f"{masses.shares[worst]:.1%} ± {masses.errors[worst]:.1%} of the mass by {source}. "
         "They cross often enough for chance not to explain that, so the moves between modes do "
         "not preserve the density.",
         "Check the acceptance ratio of the jumps between modes for a missing Hastings term or "
@@ -57,6 +57,16 @@ def check(evidence: Evidence) -> Iterator[Finding | Skipped]:
             "source": masses.source,
         },
     )
+
+
+def _misplaced(times: Floats, effective: Floats, masses: Masses) -> Floats:
+    """Each mode's gap between time and mass, or 0 where that is small or within chance."""
+    # The larger of the two binomial variances, since either figure may be the small one.
+    variance = np.maximum(times * (1 - times), masses.shares * (1 - masses.shares)) / effective
+    gaps = np.abs(times - masses.shares)
+    t = gaps / np.sqrt(variance + masses.errors**2)
+    p = 2 * len(times) * special.stdtr(np.maximum(effective / 4, 1), -t)
+    return np.where((p < FALSE_ALARMS) & (gaps > SMALLEST), gaps, 0.0)
 
 
 def _effective_draws(inside: Floats, ensemble: bool) -> Floats:

@@ -10,13 +10,17 @@ from mcdiag.trace import Floats
 Ground = Callable[[Floats], Floats]
 
 SETTLED = 0.01  # a step that gains less log density than this ends a climb
+MOST_BENDS = 8
 VALLEY = 0.7  # a dip counts once it halves the density
 
 
-def climb(ground: Ground, starts: Floats, evaluations: int) -> tuple[Floats, Floats]:
+def climb(
+    ground: Ground, starts: Floats, evaluations: int, home: float = 0.0
+) -> tuple[Floats, Floats]:
     """Where each start ends under BFGS and how high, within about so many evaluations.
 
-    The climbs advance together, so that a vectorised density gets batches.
+    The climbs advance together, so that a vectorised density gets batches. One that comes from
+    outside into the ball of radius `home` about the origin is dropped, with height -inf.
     """
     z = starts.copy()
     count, dimension = z.shape
@@ -25,7 +29,7 @@ def climb(ground: Ground, starts: Floats, evaluations: int) -> tuple[Floats, Flo
     step, slope = np.zeros_like(z), np.zeros_like(z)
     probe = 1e-4 * (1 + np.linalg.norm(z, axis=1) / 10)
     active = np.flatnonzero(np.isfinite(height))
-    slow = np.zeros(count, int)
+    slow, outside = np.zeros(count, int), np.linalg.norm(z, axis=1) > 2 * home
     for _ in range(40 + 2 * dimension):
         # When the budget runs short, the highest climbs go on.
         active = active[np.argsort(-height[active])][: max(evaluations, 0) // (dimension + 12)]
@@ -48,7 +52,8 @@ def climb(ground: Ground, starts: Floats, evaluations: int) -> tuple[Floats, Flo
         probe[active] = np.where(gain > 0, np.minimum(shorter, 0.01 + gain), probe[active] * 30)
         slow[active] = np.where(gain < SETTLED, slow[active] + 1, 0)
         inverse[active[gain <= 0]] = np.eye(dimension)
-        active = active[slow[active] < 2]
+        height[outside & (np.linalg.norm(z, axis=1) < home)] = -np.inf
+        active = active[(slow[active] < 2) & np.isfinite(height[active])]
     return z, height
 
 
@@ -95,36 +100,34 @@ def _line_search(
     return best, reached, tries
 
 
-def valley(ground: Ground, a: Floats, b: Floats, floor: float, bends: int = 4) -> float:
-    """How far below `floor` the best path found from a to b sinks; 0 if it stays up.
+def joined(ground: Ground, a: Floats, b: Floats, floor: float) -> bool:
+    """Whether a path from a to b was found that has no valley below `floor`."""
+    return any(_passable(ground, a, b, floor - VALLEY, side, MOST_BENDS) for side in (1, -1))
 
-    Where the straight path sinks, its lowest point climbs sideways, and the path bends there.
+
+def _passable(ground: Ground, a: Floats, b: Floats, floor: float, side: int, bends: int) -> bool:
+    """Where the straight path sinks, its lowest point climbs sideways, and the path bends there.
+
     That follows a ring or a banana round.
     """
     near_end = np.geomspace(0.002, 0.1, 5)  # a narrow peak has its valley close by
     shares = np.concatenate([near_end, np.linspace(0.2, 0.8, 7), 1 - near_end])
     path = a + shares[:, None] * (b - a)
     heights = ground(path)
-    depth = floor - float(heights.min())
-    if depth < VALLEY:
-        return 0.0
-    if not bends or len(a) == 1:
-        return depth
-    lowest = path[heights.argmin()]
+    if heights.min() > floor or not bends or len(a) == 1:
+        return bool(heights.min() > floor)
+    lowest, length = path[heights.argmin()], float(np.linalg.norm(b - a))
     across = np.linalg.svd(unit(b - a)[None])[2][1:]
-    nudges = np.outer([0.02, -0.02], np.ones(len(across))) * np.linalg.norm(b - a)
-    tops, top_heights = climb(
-        lambda offset: ground(lowest + offset @ across),
-        nudges / np.sqrt(len(across)),
-        20 * (len(a) + 12),
+
+    def sideways(offset: Floats) -> Floats:
+        """Only nearby, or the climb could leap to the far side of a ring."""
+        near = np.linalg.norm(offset, axis=-1) < length
+        return np.where(near, ground(lowest + offset @ across), -np.inf)
+
+    nudge = 0.02 * side * length * unit(np.ones((1, len(across))))
+    (offset,), (height,) = climb(sideways, nudge, 8 * (len(a) + 12))
+    bend = lowest + offset @ across
+    return bool(height > floor) and all(
+        _passable(ground, start, end, floor, side, bends - 1)
+        for start, end in ((a, bend), (bend, b))
     )
-    depths = []
-    for top, height in zip(lowest + tops @ across, top_heights, strict=True):
-        depths.append(min(depth, floor - float(height)))
-        if depths[-1] < VALLEY:
-            depths[-1] = valley(ground, a, top, floor, bends - 1) or valley(
-                ground, top, b, floor, bends - 1
-            )
-        if not depths[-1]:
-            break
-    return min(depths)

@@ -1,13 +1,13 @@
 """How much of the posterior each visited mode holds, whatever time the chains spent in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from mcdiag.density.bumps import Bump, bridge, wins
 from mcdiag.density.function import WEIGHING, Unavailable
-from mcdiag.density.stored import log_masses_from_lp
+from mcdiag.density.stored import MAY_HAVE_JACOBIANS, log_masses_from_lp
 from mcdiag.density.target import Target, commonest, target_of
 from mcdiag.evidence import Evidence
 from mcdiag.findings import Skipped
@@ -15,6 +15,7 @@ from mcdiag.trace import Floats
 
 FEWEST_DRAWS = 30
 DRAWS_PER_EFFECTIVE = 5  # assumed within a mode; the error matters little beside the allowance
+MOST_LEEWAY = 0.1  # by how much the reading of lp may move a share
 ALLOWANCE = 0.05  # on each log mass, for what the estimators' own errors leave out
 
 
@@ -28,7 +29,18 @@ class Masses:
 
 
 def mode_masses(evidence: Evidence) -> Masses | Skipped:
-    """From `log_density` where it can be used, or else from the stored lp."""
+    """The masses of the visited modes, unless they hang on how the stored lp is read."""
+    found = evidence.once(readings)
+    if isinstance(found, Skipped):
+        return found
+    leeway = np.ptp([masses.shares for masses in found], axis=0)
+    if leeway.max() > MOST_LEEWAY:
+        return Skipped("mode-weights", f"log_density, or {MAY_HAVE_JACOBIANS}")
+    return replace(found[0], errors=found[0].errors + leeway / 2)
+
+
+def readings(evidence: Evidence) -> list[Masses] | Skipped:
+    """The masses by `log_density`, or else under each reading of lp, the literal one first."""
     if evidence.modes is None or evidence.modes.count < 2:
         return Skipped("mode-weights", "draws from two or more modes")
     obstacles = []
@@ -38,10 +50,14 @@ def mode_masses(evidence: Evidence) -> Masses | Skipped:
         except Unavailable as obstacle:
             obstacles.append(str(obstacle))
             continue
-        shares = special.softmax(log_masses)
-        sensitivity = np.diag(shares) - np.outer(shares, shares)
-        return Masses(shares, np.sqrt(sensitivity**2 @ (errors**2 + ALLOWANCE**2)), source)
+        return [_normalised(row, errors, source) for row in np.atleast_2d(log_masses)]
     return Skipped("mode-weights", ", or ".join(dict.fromkeys(obstacles)))
+
+
+def _normalised(log_masses: Floats, errors: Floats, source: str) -> Masses:
+    shares = special.softmax(log_masses)
+    sensitivity = np.diag(shares) - np.outer(shares, shares)
+    return Masses(shares, np.sqrt(sensitivity**2 @ (errors**2 + ALLOWANCE**2)), source)
 
 
 def _from_density(evidence: Evidence) -> tuple[Floats, Floats]:

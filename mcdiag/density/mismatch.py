@@ -24,7 +24,7 @@ class Mismatch:
 
 def mismatch(evidence: Evidence) -> Mismatch | None:
     sample = sample_of(evidence)
-    stored = evidence.stored_lp if evidence.lp is None else evidence.lp
+    stored = evidence.stored_lp
     if stored is None or np.isfinite(stored[sample.where]).sum() < 2:
         raise Unavailable("a stored lp")
     finite = np.isfinite(stored[sample.where])
@@ -42,6 +42,10 @@ def mismatch(evidence: Evidence) -> Mismatch | None:
 
     if size(theirs - ours) <= tolerance:
         return None
+    if evidence.lp is not None and (evidence.lp[sample.where][finite] == -theirs).all():
+        theirs = -theirs  # the run stores the potential energy
+        if size(theirs - ours) <= tolerance:
+            return None
     slope = float(np.cov(theirs, ours)[0, 1] / ours.var(ddof=1)) if ours.var() else 0.0
     close = min(tolerance, size(theirs - ours) / 10)
     scalars, jacobian = _log_jacobian(sample, finite, theirs - ours)

@@ -79,7 +79,7 @@ def _room(land: Landscape, origin: Floats, directions: Floats) -> Floats:
 
 
 def _is_crest(heights: Floats) -> np.ndarray:
-    """Which points along the last axis are higher than the one before and no lower than the next."""
+    """Which points along the last axis end a rise."""
     rising = heights[..., 1:] > heights[..., :-1] + 1e-6
     edge = np.zeros((*heights.shape[:-1], 1), bool)
     return np.concatenate([edge, rising], -1) & ~np.concatenate([rising, edge], -1)

@@ -2,14 +2,14 @@
 
 import itertools
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from mcdiag.density import probes
 from mcdiag.density.bumps import Bump, bridge, laplace, log_mean, widths, wins
-from mcdiag.density.climbing import climb, valley
+from mcdiag.density.climbing import VALLEY, climb, joined
 from mcdiag.density.function import SEARCHING, OutOfBudget, Unavailable
 from mcdiag.density.landscape import Landscape
 from mcdiag.density.target import Target, commonest
@@ -77,7 +77,7 @@ class _Visited:
     def __init__(self, land: Landscape, rng: np.random.Generator) -> None:
         target, left = land.target, land.evaluate.left
         self.z = land.coordinates(target.x)
-        lp = target.sample.lp + land.log_jacobian(target.x)
+        self.lp = lp = target.sample.lp + land.log_jacobian(target.x)
         sizes = np.bincount(target.mode)
         groups = [np.flatnonzero(target.mode == m) for m in np.argsort(-sizes) if sizes[m]]
         # Half of a mode's draws shape its bump, and the other half weigh it.
@@ -86,7 +86,8 @@ class _Visited:
         tops, heights = climb(land, starts, left // 12)
         self.peaks = [Peak(*peak) for peak in zip(tops, heights, strict=True) if peak[1] > -np.inf]
 
-        alike, masses = target.alike(land.anchor), []
+        self.alike = alike = target.alike(land.anchor)
+        masses = []
         self.comparable = alike if alike.sum() >= 100 else np.ones_like(alike)
         for bump, rows in zip(self.bumps, groups, strict=True):
             z = bump.sample(left // (25 * len(groups)) + 1, rng)
@@ -106,6 +107,14 @@ class _Visited:
             raise Unavailable("a log density that is finite between the draws as well as at them")
         self.error = float(np.linalg.norm(np.nan_to_num(special.softmax(logs) * errors)))
 
+    def foothold(self, home: Peak, z: Floats, floor: float) -> Floats:
+        """High, well-trodden ground near z: a draw, or else the visited peak."""
+        high = self.z[self.alike & (self.lp > floor - VALLEY / 2)]
+        trodden = len(self.z) // 200  # a few stray draws do not make a place visited
+        if len(high) <= 10 * trodden:
+            return home.z
+        return np.asarray(high[np.argsort(np.linalg.norm(high - z, axis=1))[trodden]])
+
 
 def _explore(
     land: Landscape, homes: list[Peak], variable: Ints, reserve: int, rng: np.random.Generator
@@ -113,6 +122,8 @@ def _explore(
     """Probe and climb from the visited peaks, then once more from the best new one."""
     peaks: list[Peak] = []
     origins, climbs, scanned = homes[:3], 0, False
+    # Where climbs are dear, one that is back among the draws is not followed to the top.
+    home = np.sqrt(land.dimension) if land.dimension >= 8 else 0.0
     for share in (0.6, 1.0):
         floor = max(reserve, land.evaluate.limit // 4) if peaks else reserve
         budget = int(share * (land.evaluate.left - floor))
@@ -134,11 +145,11 @@ def _explore(
         turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
         starts = np.array([start for start in turns if start is not None][:MOST_CLIMBS])
         while len(starts) and (left := land.evaluate.left - floor) > 6 * (land.dimension + 12):
-            count = max(left // (25 * (land.dimension + 4)), 1)
-            tops, heights = climb(land, starts[:count], left)
+            count = max(left // (15 * (land.dimension + 4)), 1)
+            tops, heights = climb(land, starts[:count], left, home)
             peaks += [Peak(*top) for top in zip(tops, heights, strict=True) if top[1] > -np.inf]
             starts, climbs = starts[count:], climbs + len(tops)
-        peaks = [peak for peak in peaks if not any(_same(peak, home) for home in homes)]
+        peaks = [peak for peak in peaks if not any(_same(peak, known) for known in homes)]
         peaks.sort(key=lambda peak: -peak.height)
         scanned = not (peaks and peaks[0].height > homes[0].height - 20)
         origins = origins if scanned else peaks[:1]
@@ -154,7 +165,7 @@ def _weigh(
 ) -> list[MissedMode]:
     """Weigh the peaks from the highest down, for as long as the budget lasts."""
     modes: list[MissedMode] = []
-    found: list[Bump] = []
+    found: list[tuple[Bump, int]] = []  # with the number of its mode
     seen: list[Bump] = []
     with suppress(OutOfBudget):
         for peak in peaks:
@@ -167,15 +178,24 @@ def _weigh(
             if peak.height + seen[-1].log_volume + land.dimension + 3 < least:
                 continue
             home = min(visited.peaks, key=lambda home: float(np.linalg.norm(home.z - peak.z)))
-            if not valley(land, home.z, peak.z, min(home.height, peak.height)):
+            floor = min(home.height, peak.height)
+            if joined(land, visited.foothold(home, peak.z, floor), peak.z, floor):
                 continue
             seen[-1] = bump = laplace(land, peak.z, peak.height, axis_widths)
             if peak.height + bump.log_volume + 2 < least:
                 continue
-            mode = _measure(land, visited, home, bump, found, rng)
-            if mode is not None:
+            mode = _measure(land, visited, home, bump, [part for part, _ in found], rng)
+            if mode is None:
+                continue
+            # A long, curved mode is met at several peaks, and each has weighed its own part.
+            near = min(found, key=lambda f: float(f[0].squared_radius(peak.z)), default=None)
+            if near and joined(land, near[0].centre, peak.z, peak.height):
+                number, whole = near[1], modes[near[1]]
+                modes[number] = replace(whole, log_mass=np.logaddexp(whole.log_mass, mode.log_mass))
+            else:
+                number = len(modes)
                 modes.append(mode)
-                found.append(bump)
+            found.append((bump, number))
             if len(modes) == MOST_MODES:
                 break
     return modes

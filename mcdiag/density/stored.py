@@ -26,8 +26,13 @@ MOST_DIMENSIONS = 50
 BATCHES = 20
 CORE = 0.85  # q covers this much of a mode, since 1 / p is wild in the tails
 UNEXPLAINED = 0.15  # variance of lp; each parameter that is not stored adds about 0.5
-MOST_LEEWAY = 0.1  # by how much an undecided Jacobian may move a share
+ODDS = 300  # against a Jacobian, before it is ruled out
+MOST_UNDECIDED = 12
 NOT_THE_DENSITY = "an lp that is the density of the stored scalars"
+MAY_HAVE_JACOBIANS = (
+    f"{NOT_THE_DENSITY}: this one may include the Jacobians of bounded scalars, as Stan's, "
+    "PyMC's and NumPyro's do"
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,21 @@ def _error(centred: Floats) -> Floats:
 
 
 def log_masses_from_lp(evidence: Evidence) -> tuple[Floats, Floats]:
-    """Each mode's log mass, up to a common constant, and its error."""
+    """Each mode's log mass up to a constant, and its error.
+
+    The masses have a row for each reading of lp that the draws allow, the literal one first.
+    """
     draws, lps = _draws_by_mode(evidence)
+    try:
+        return _log_masses(evidence.trace, draws, lps)
+    except Unavailable as obstacle:
+        try:  # some converters store the potential energy as lp
+            return _log_masses(evidence.trace, draws, [-lp for lp in lps])
+        except Unavailable:
+            raise obstacle from None
+
+
+def _log_masses(trace: Trace, draws: list[Floats], lps: list[Floats]) -> tuple[Floats, Floats]:
     pooled = np.vstack(draws)
     frame = Frame.of(pooled, np.sqrt((columns.grains(pooled) ** 2).mean(0)))
     if not 0 < frame.dimension <= MOST_DIMENSIONS:
@@ -82,16 +100,18 @@ def log_masses_from_lp(evidence: Evidence) -> tuple[Floats, Floats]:
         raise Unavailable(f"{NOT_THE_DENSITY}: no smooth function of them gives this lp")
 
     log_masses, errors = np.array([mode.log_mass() for mode in modes]).T
-    shifts = _undecided_jacobians(evidence.trace, modes, pooled, log_masses)
-    # A test at three or four errors then holds under either reading of lp.
-    return log_masses, errors + np.abs(shifts - shifts.mean(0)).sum(1) / 2
+    shifts = _undecided_jacobians(trace, modes, pooled)
+    if len(shifts) > MOST_UNDECIDED:
+        raise Unavailable(MAY_HAVE_JACOBIANS)
+    subsets = np.array([*itertools.product([0, 1], repeat=len(shifts))])
+    return log_masses - subsets @ shifts, errors
 
 
 def _draws_by_mode(evidence: Evidence) -> tuple[list[Floats], list[Floats]]:
     assert evidence.modes is not None
-    trace, lp = evidence.trace, evidence.lp
+    trace, lp = evidence.trace, evidence.stored_lp
     if lp is None:
-        raise Unavailable("a stored lp" if evidence.stored_lp is None else NOT_THE_DENSITY)
+        raise Unavailable("a stored lp")
     scalars = arguments(trace, evidence.settings.density_vars)
     scalars = scalars[evidence.finite[scalars] & ~evidence.constant[scalars]]
     if not 0 < len(scalars) <= MOST_SCALARS:
@@ -164,17 +184,15 @@ def _verify(frame: Frame, bump: Bump, mode: _Weighted, lp: Floats) -> float:
     return float(((values - terms @ fit) ** 2).sum() / spare)
 
 
-def _undecided_jacobians(
-    trace: Trace, modes: list[_Weighted], pooled: Floats, log_masses: Floats
-) -> Floats:
-    """The mean in each mode (rows) of each Jacobian that lp may include for all the draws tell.
+def _undecided_jacobians(trace: Trace, modes: list[_Weighted], pooled: Floats) -> Floats:
+    """The log Jacobians that lp may include for all the draws tell, as (Jacobian, mode) means.
 
     In a narrow mode the Jacobian of a transform barely tilts lp, yet it scales the whole mass.
     """
-    library = str(trace.tree["posterior"].attrs.get("inference_library", "")).lower()
+    library = trace.tree["posterior"].attrs.get("inference_library")
     jacobians = _possible_jacobians(pooled)
-    if trace.is_ensemble or library in ("samplers", "mcdiag") or not jacobians:
-        return np.zeros((len(modes), 0))
+    if trace.is_ensemble or library == "samplers" or not jacobians:  # these transform nothing
+        return np.zeros((0, len(modes)))
 
     def features(x: Floats) -> Floats:
         return np.column_stack([np.log(np.maximum(term(x), 1e-300)) for term in jacobians])
@@ -182,20 +200,8 @@ def _undecided_jacobians(
     gaps, errors, variances = np.array([mode.gaps(features) for mode in modes]).transpose(1, 0, 2)
     # A Jacobian in lp moves its own weighted mean down by its variance.
     log_odds = ((gaps**2 - (gaps + variances) ** 2) / (2 * errors**2)).sum(0)
-    transforming = bool(library) or trace.stat("diverging") is not None
-    undecided = log_odds > -np.log(300 if transforming else 10)
-    shifts = np.array([features(np.vstack(mode.x)).mean(0) for mode in modes])[:, undecided]
-    shares = special.softmax(log_masses)
-    for mode in range(len(modes)):
-        favoured = shifts[mode] < shifts.mean(0)
-        for subset in (favoured, ~favoured):
-            other = special.softmax(log_masses - shifts[:, subset].sum(1))
-            if np.abs(other - shares).max() > MOST_LEEWAY:
-                raise Unavailable(
-                    f"{NOT_THE_DENSITY}: this one may include the Jacobians of bounded scalars, "
-                    "as Stan's, PyMC's and NumPyro's do"
-                )
-    return shifts
+    shifts = np.column_stack([features(np.vstack(mode.x)).mean(0) for mode in modes])
+    return np.asarray(shifts[(log_odds > -np.log(ODDS)) & (np.ptp(shifts, axis=1) > 0.03)])
 
 
 def _possible_jacobians(x: Floats) -> list[Callable[[Floats], Floats]]:

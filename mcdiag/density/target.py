@@ -266,10 +266,10 @@ def _confine_angles(target: Target, evaluate: Allowance) -> None:
     """Keep each scalar in which the density has period 2π to the turn that the draws are in."""
     low, high = target.x.min(0), target.x.max(0)
     angle = high - low <= 2 * np.pi
-    for row in spaced(len(target.x), 2):
-        turned = target.x[row] + 2 * np.pi * np.eye(len(angle))[angle]
+    for row, turns, repeats in ((0, 1, True), (-1, 1, True), (0, 0.3, False)):
+        turned = target.x[row] + 2 * np.pi * turns * np.eye(len(angle))[angle]
         change = evaluate(target.complete(turned, row)) - target.sample.lp[row]
-        angle[angle] = np.abs(change) < 1e-6 * (1 + abs(target.sample.lp[row]))
+        angle[angle] = (np.abs(change) < 1e-6 * (1 + abs(target.sample.lp[row]))) == repeats
     middle = ((low + high) / 2)[angle]
     target.sample.density.lower[target.free[angle]] = middle - np.pi
     target.sample.density.upper[target.free[angle]] = middle + np.pi
