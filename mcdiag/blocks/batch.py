@@ -90,4 +90,6 @@ def pick(array: Stored, scalars: Ints) -> Stored:
     """A copy of any scalars as (chain, draw, scalar)."""
     if array.ndim == 2:
         array = array[..., None]
-    return array[:, :, *np.unravel_index(scalars, array.shape[2:])]
+    key: tuple[Any, ...] = (..., *np.unravel_index(scalars, array.shape[2:]))
+    picked: Stored = array[key]
+    return picked

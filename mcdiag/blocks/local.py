@@ -106,7 +106,7 @@ class Lazy:
                 around = [slice(*ends) for ends in zip(low.tolist(), high.tolist(), strict=True)]
                 for draws in stretches:
                     values = store[*draws, *around][:, :, *(indices[rows] - low).T]
-                    out[*draws, rows] = values.reshape(*values.shape[:2], -1)
+                    out[draws][..., rows] = values.reshape(*values.shape[:2], -1)
                     advance(1)
         return out
 

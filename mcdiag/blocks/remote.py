@@ -19,8 +19,7 @@ from dask.callbacks import Callback
 
 from mcdiag.blocks import batch, tiling
 from mcdiag.blocks.batch import Batch, Stored, packed, pick
-from mcdiag.blocks.store import Store, reading
-from mcdiag.errors import InputError
+from mcdiag.blocks.store import ExplainedError, Store, reading
 from mcdiag.progress import progress
 from mcdiag.trace import Floats, Ints, Trace
 
@@ -180,7 +179,7 @@ def _on_cluster(
             advance(before - len(pending))
         return list(client.gather(futures))
     except (KilledWorker, CancelledError) as error:
-        raise InputError(f"the Dask cluster could not finish the work: {error}") from error
+        raise ExplainedError(f"the Dask cluster could not finish the work: {error}") from error
     finally:
         for future in futures + pending:  # the scheduler drops what nobody waits for
             future.release()

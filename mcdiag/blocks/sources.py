@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
-import xarray as xr
 
 from mcdiag.blocks.batch import Stored, pick
 from mcdiag.blocks.cluster import current_client
 from mcdiag.blocks.local import Lazy
 from mcdiag.blocks.store import Store, memory_map
-from mcdiag.trace import SOURCE_NAME, Ints, Trace, Variable
+from mcdiag.trace import SOURCE_NAME, SOURCES, Ints, Trace, Variable
 
 if TYPE_CHECKING:
     from mcdiag.blocks.remote import Remote
+    from mcdiag.blocks.store import Data
 
 KEPT_BYTES = 2**28  # of the smallest variables, in all
 PICKED_BYTES = 2**26  # of the scalars fetched last
@@ -42,7 +42,8 @@ class Sources:
         data = variable.data
         stored = self._as_stored.get(variable.name, data)
         is_transposed = stored.dims != data.dims and stored.sizes == data.sizes
-        store = Store(variable.name, stored if is_transposed else data, data.dims)
+        path = data.encoding.get("source") or self._tree.attrs.get(SOURCES)
+        store = Store(variable.name, stored if is_transposed else data, data.dims, path)
         if data.chunks is None and (self.client is None or memory_map(data) is not None):
             return Lazy(store, small)
 
@@ -54,7 +55,7 @@ class Sources:
         return Lazy(store, small)  # Dask's local schedulers would rearrange it all in memory
 
     @cached_property
-    def _as_stored(self) -> dict[str, xr.Variable]:
+    def _as_stored(self) -> dict[str, "Data"]:
         """The variables before the trace put chain and draw first."""
         stored = self._tree["posterior"].variables
         return {str(data.attrs.get(SOURCE_NAME, name)): data for name, data in stored.items()}
@@ -98,5 +99,5 @@ def sources_of(trace: Trace) -> Sources:
     return sources
 
 
-def _is_stored(data: xr.Variable) -> bool:
+def _is_stored(data: "Data") -> bool:
     return (not data._in_memory or memory_map(data) is not None) and data.size > 0

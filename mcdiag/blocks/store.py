@@ -4,22 +4,26 @@ import contextlib
 import math
 import mmap
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xarray as xr
 
 from mcdiag.blocks.batch import Stored
 from mcdiag.blocks.tiling import Box, Tiling
 from mcdiag.errors import InputError
 from mcdiag.text import listed, printable
 
+if TYPE_CHECKING:
+    import xarray as xr
+
+    Data = xr.Variable[Any, Any]
+
 
 class Store:
     """Indexed as (chain, draw, ...), but read in the stored order, as lazy transposes are slow."""
 
-    def __init__(self, name: str, stored: xr.Variable, dims: tuple[Any, ...]) -> None:
-        self.name, self.stored = name, stored
+    def __init__(self, name: str, stored: "Data", dims: tuple[Any, ...], path: str | None) -> None:
+        self.name, self.stored, self.path = name, stored, path
         self.axes = stored.get_axis_num(dims)
         self.shape = tuple(stored.shape[axis] for axis in self.axes)
         self.ndim, self.dtype, self.size = len(dims), stored.dtype, math.prod(self.shape)
@@ -27,7 +31,7 @@ class Store:
 
     def __getitem__(self, box: Box) -> Stored:
         key = tuple(box[self.axes.index(axis)] for axis in range(self.ndim))
-        with reading([self.name], self.stored.encoding.get("source")):
+        with reading([self.name], self.path):
             values = self.stored[key].values
         if (mapped := memory_map(self.stored)) is not None:
             values = values.copy(order="K")
@@ -47,7 +51,7 @@ class Store:
         return Tiling(shape, tuple(chunk.tolist()), order)
 
 
-def _encoded_chunks(stored: xr.Variable) -> dict[Any, Any]:
+def _encoded_chunks(stored: "Data") -> dict[Any, Any]:
     """The chunk's length along each dimension, as netCDF's and Zarr's readers recorded it."""
     named = stored.encoding.get("preferred_chunks") or {}  # for Zarr these may be whole shards
     sizes = stored.encoding.get("chunksizes") or stored.encoding.get("chunks") or named.values()
@@ -56,7 +60,7 @@ def _encoded_chunks(stored: xr.Variable) -> dict[Any, Any]:
     return dict(zip(stored.dims, sizes, strict=False))
 
 
-def memory_map(data: xr.Variable) -> np.memmap[Any, Any] | None:
+def memory_map(data: "Data") -> np.memmap[Any, Any] | None:
     """The mapped file of which `data` is a view, if it is one."""
     array = data._data
     while isinstance(array, np.ndarray):
@@ -72,14 +76,19 @@ def _release(mapped: Any) -> None:
         mapped.base.madvise(mmap.MADV_DONTNEED)
 
 
+class ExplainedError(InputError):
+    """One that `reading` lets through as it is."""
+
+
 @contextlib.contextmanager
 def reading(names: Iterable[str], path: str | None = None) -> Iterator[None]:
     """Blame the input for a failure: each codec and file system has errors of its own."""
     try:
         yield
-    except (InputError, MemoryError):
+    except (ExplainedError, MemoryError):
         raise
     except Exception as error:
-        place = f"{path}: " if path else ""
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(printable(f"{place}cannot read {listed(names)} ({cause})")) from error
+        place = f" of {path}" if path and str(path) not in str(error) else ""
+        cause = str(error) or type(error).__name__
+        message = f"cannot read the variable {listed(names)}{place}: {cause}"
+        raise ExplainedError(printable(message)) from error

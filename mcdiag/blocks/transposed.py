@@ -77,7 +77,7 @@ class Transposed:
                 with self._lock:
                     self._file.seek(record.start + first * part[0].nbytes)
                     self._file.readinto(part.data)
-                out[rows, *record.draws] = part
+                out[:, *record.draws][rows] = part
         return out.transpose(1, 2, 0)
 
     def pick(self, scalars: Ints) -> Stored:

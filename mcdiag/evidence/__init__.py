@@ -32,7 +32,7 @@ class Evidence:
 
     def __init__(self, trace: Trace, settings: Settings | None = None) -> None:
         self.trace, self.settings = trace, settings or Settings()
-        surveyed = merge(blocks.map_blocks(trace, survey))
+        surveyed = merge(blocks.map_blocks(trace, survey, merge))
         self.summary = as_table(trace, surveyed.summary)
         self.scalars: Columns = surveyed.summary | surveyed.measures
         self.sums = surveyed.sums
