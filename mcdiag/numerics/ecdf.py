@@ -63,7 +63,7 @@ def band(draws: Floats, levels: Floats, scalars: int = 1) -> tuple[Floats, Float
     error = np.sqrt(variance * time / length * (1 - 1 / chains))
     # Near either end a share is skewed, as a binomial one is (Cornish and Fisher's first term).
     skew = error**2 * (1 - 2 * levels) / (levels * (1 - levels)) * (chains - 2) / (chains - 1)
-    shift = skew * (critical**2 - 1) / 3
+    shift = skew * (critical**2 - 1) / 6
     lower, upper = np.minimum(shift, 0) - critical * error, np.maximum(shift, 0) + critical * error
     return np.maximum(lower, -levels), np.minimum(upper, 1 - levels)
 

@@ -6,7 +6,7 @@ from mcdiag.trace import Floats, Ints
 
 
 def in_columns(values: Floats, columns: int) -> tuple[Ints, Floats]:
-    """Cut the last axis into equal stretches, the last padded with NaN, and say where each starts."""
+    """Cut the last axis into equal stretches, padded with NaN, and say where each starts."""
     length = values.shape[-1]
     each = -(-length // columns)
     padding = [(0, 0)] * (values.ndim - 1) + [(0, -length % each)]
@@ -64,3 +64,11 @@ def lag_between(first: Floats, second: Floats) -> int:
     spectra = np.fft.rfft(steps, size := 2 * len(first))
     best = int(np.fft.irfft(spectra[0].conj() * spectra[1], size).argmax())
     return best if best < len(first) else best - size
+
+
+def most_dependent(scores: Floats, first: int) -> int:
+    """The row whose level or spread follows the first's most closely, as in a ridge or a funnel."""
+    with np.errstate(invalid="ignore"):
+        correlations = np.corrcoef([*scores, *np.abs(scores)])[first].reshape(2, -1)
+    closeness = np.nan_to_num(np.abs(correlations)).max(axis=0)
+    return int(np.where(closeness < 0.999, closeness, -1).argmax())  # not itself or a transform

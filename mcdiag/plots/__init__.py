@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mcdiag.plots.exhibits.choice import finding
     from mcdiag.plots.kinds.autocorrelation import autocorrelation
     from mcdiag.plots.kinds.energy import energy
     from mcdiag.plots.kinds.ess import ess
@@ -21,6 +22,7 @@ __all__ = [
     "energy",
     "ess",
     "evolution",
+    "finding",
     "modes",
     "overview",
     "pairs",
@@ -30,15 +32,16 @@ __all__ = [
     "trace",
 ]
 
-KINDS = tuple(__all__)
+KINDS = tuple(name for name in __all__ if name != "finding")  # which takes only an audit
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that listing the kinds does not wait for matplotlib."""
-    if name not in KINDS:
+    if name not in __all__:
         raise AttributeError(f"module 'mcdiag.plots' has no attribute {name!r}")
-    return getattr(import_module(f"mcdiag.plots.kinds.{name}"), name)
+    home = f"kinds.{name}" if name in KINDS else "exhibits.choice"
+    return getattr(import_module(f"mcdiag.plots.{home}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*KINDS, "KINDS"]
+    return [*__all__, "KINDS"]

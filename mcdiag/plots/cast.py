@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from mcdiag.numerics.ecdf import rank_ecdfs
-from mcdiag.plots.figure import GREY, line_key
+from mcdiag.plots.figure import GREY, line_key, mark_key
 from mcdiag.plots.view import View
 from mcdiag.text import counted
 from mcdiag.trace import Floats, Ints
 
 # After Okabe and Ito, and Tol: these stay apart under the common kinds of colour blindness.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
-DASHES = ("solid", "dashed", "dotted")
+LOOKS = (("solid", "o"), ("dashed", "^"), ("dotted", "s"))  # for chains that share a colour
 CULPRITS = 3
 LEVELS = np.linspace(0, 1, 21)
 
@@ -29,10 +29,16 @@ class Part:
     chains: Ints  # among those in use
     color: str
     dash: str = "solid"
+    marker: str = "o"
 
     @property
     def is_rest(self) -> bool:
         return self.color == GREY
+
+    @property
+    def tag(self) -> str:
+        """Short enough for a tick."""
+        return "rest" if self.is_rest else self.label.removeprefix("chain ").removesuffix(" half")
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,9 @@ class Cast:
 
     def keys(self) -> list[Artist]:
         return [line_key(part.label, part.color, linestyle=part.dash) for part in self]
+
+    def dot_keys(self) -> list[Artist]:
+        return [mark_key(part.label, part.color, part.marker) for part in self]
 
     def lines(self, axes: Axes, x: Floats | Ints, y: Floats, width: float = 1.2) -> None:
         """Draw (chain, x) curves, the grey behind. Lower lines are wider, so none is hidden."""
@@ -105,6 +114,6 @@ def _coloured(ids: Ints, places: Iterable[int]) -> list[Part]:
     parts: list[Part] = []
     for place in places:
         color = color_of(ids[place])
-        dash = DASHES[sum(part.color == color for part in parts) % len(DASHES)]
-        parts.append(Part(f"chain {ids[place]}", np.array([place]), color, dash))
+        look = LOOKS[sum(part.color == color for part in parts) % len(LOOKS)]
+        parts.append(Part(f"chain {ids[place]}", np.array([place]), color, *look))
     return parts

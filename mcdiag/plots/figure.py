@@ -13,18 +13,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
-from PIL import Image
 
 from mcdiag.text import printable
 
 INK, MUTED, GREY, FAINT, ALARM = "#1f2328", "#59636e", "#aab1b9", "#e4e7eb", "#b3132b"
 
 # In inches. Fixed margins are several times quicker than a layout engine.
-WIDTH, LEFT, RIGHT, BOTTOM, LINE = 8.0, 0.85, 0.2, 0.52, 0.165
+WIDTH, LEFT, RIGHT, BOTTOM, LINE = 8.0, 0.85, 0.27, 0.52, 0.165
 
 LOOK = ("axes", "figure", "font", "grid", "legend", "lines", "patch", "text", "xtick", "ytick")
 STYLE: dict[Any, Any] = {
@@ -80,18 +78,6 @@ class Figure(figure.Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(stream := io.BytesIO(), format="png")
         return stream.getvalue()
-
-
-def as_png(made: figure.Figure, dpi: float) -> bytes:
-    """With a palette of 256 colours, which is a third of the size and looks the same."""
-    usual = made.dpi
-    made.set_dpi(dpi)
-    canvas = FigureCanvasAgg(made)
-    canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    made.set_dpi(usual)
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(stream := io.BytesIO(), "png")
-    return stream.getvalue()
 
 
 def sheet(

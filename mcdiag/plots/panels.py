@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.markers import MarkerStyle
 
 from mcdiag.numerics.block import Block
 from mcdiag.numerics.outlines import density
@@ -17,7 +18,12 @@ from mcdiag.trace import Bools, Floats, Ints
 
 MOST_POINTS, MOST_DIVERGENCES = 4000, 2000
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (4, 3))}
-DIVERGENT: dict[str, Any] = {"marker": "D", "markersize": 3, "markeredgecolor": "white", "mew": 0.3}
+DIVERGENT: dict[str, Any] = {
+    "marker": "D",
+    "markersize": 3.8,
+    "markeredgecolor": "white",
+    "mew": 0.3,
+}
 
 
 def details(draws: Floats) -> list[str]:
@@ -71,9 +77,14 @@ def densities(axes: Axes, cast: Cast, ruler: Ruler, draws: Floats, upright: bool
 
 
 def cloud(
-    axes: Axes, cast: Cast, rulers: Sequence[Ruler], pair: Floats, marked: Bools, ticks: int = 5
+    axes: Axes,
+    cast: Cast,
+    rulers: Sequence[Ruler],
+    pair: Floats,
+    marked: Bools | None = None,
+    ticks: int = 5,
 ) -> None:
-    """Scatter two scalars by chain, shuffled so that none is on top, and ring `marked` draws."""
+    """Scatter two scalars by chain, shuffled so that none is on top, and flag `marked` draws."""
     rng = np.random.default_rng(0)
     x, y = (_jittered(ruler, draws, rng) for ruler, draws in zip(rulers, pair, strict=True))
     owners = np.empty(pair.shape[1:], int)
@@ -82,11 +93,18 @@ def cloud(
     owners, kept = owners.ravel(), _representative(x, y, rulers, owners.ravel(), rng)
     rest = np.array([part.is_rest for part in cast])[owners[kept]]
     kept = kept[np.argsort(~rest, kind="stable")]
-    colors = to_rgba_array([part.color for part in cast], 0.55)[owners[kept]]
+    flagged = np.flatnonzero([] if marked is None else marked)
+    colors = to_rgba_array([part.color for part in cast], 0.3 if len(flagged) else 0.55)[
+        owners[kept]
+    ]
     size = (7 if axes.get_position().width > 0.3 else 3.5) * (3 if len(kept) < 400 else 1)
-    axes.scatter(x[kept], y[kept], size, colors, linewidths=0, rasterized=True)
-    marks = rng.permutation(np.flatnonzero(marked))[:MOST_DIVERGENCES]
-    if len(marks):
+    dots = axes.scatter(x[kept], y[kept], size, colors, linewidths=0, rasterized=True)
+    if any(part.marker != "o" for part in cast):
+        styles = [MarkerStyle(part.marker) for part in cast]
+        shapes = [style.get_path().transformed(style.get_transform()) for style in styles]
+        dots.set_paths([shapes[owner] for owner in owners[kept]])
+    if len(flagged):
+        marks = rng.permutation(flagged)[:MOST_DIVERGENCES]
         axes.plot(x[marks], y[marks], color=ALARM, linestyle="", **DIVERGENT)
     rulers[0].mark(axes, "x", ticks)
     rulers[1].mark(axes, "y", ticks)

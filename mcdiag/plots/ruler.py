@@ -37,15 +37,11 @@ class Ruler:
         if self.levels is None:
             q05, q25, q50, q75, q95 = np.quantile(self(sample), [0.05, 0.25, 0.5, 0.75, 0.95])
             span = float(np.ptp(self(np.array([low, high]))))
-            if (
-                log
-                and low > 0
-                and not self.offset
-                and q95 > 8 * q05
-                and q95 - q50 > 2 * (q50 - q05)
-            ):
+            far = compress and span > FAR_TAILS * min(q95 - q05, 4 * (q75 - q25)) > 0
+            skewed = low > 0 and not self.offset and q95 > 8 * q05 and q95 - q50 > 2 * (q50 - q05)
+            if skewed and (log or far):
                 self.log = True
-            elif compress and q75 > q25 and span > FAR_TAILS * min(q95 - q05, 4 * (q75 - q25)):
+            elif far:
                 self.centre, self.width = q50, max(q75 - q25, span * 1e-300)
 
         low, high = self(np.array([low, high]))
@@ -60,9 +56,9 @@ class Ruler:
     def label(self, what: str = "value") -> str:
         if self.offset:
             what = f"{what} {'−+'[self.offset < 0]} {_short(abs(self.offset), 17)}"
-        notes = [f"in units of {_short(self.unit)}"] if self.unit != 1 else []
-        notes += ["log scale"] if self.log else ["tails compressed"] if self.width else []
-        return "\n".join([what, *notes])
+        if self.log or self.width:
+            return f"{what}\n{'log scale' if self.log else 'tails compressed'}"
+        return what if self.unit == 1 else f"{what}\nin units of {_short(self.unit)}"
 
     def mark(self, axes: Axes, direction: str, most: int = 4) -> None:
         """Set the limits and ticks of the "x" or "y" axis."""
@@ -70,12 +66,16 @@ class Ruler:
         getattr(axes, f"set_{direction}lim")(self.limits)
         if self.log or self.width:
             ticks = self._round_values(most + 1)
-            axis.set_ticks(self._bend(ticks), [_short(tick) for tick in ticks])
+            axis.set_ticks(self._bend(ticks), [_short(tick * self.unit) for tick in ticks])
         elif self.levels is not None and len(self.levels) <= 2:
             axis.set_ticks(ticks := self(self.levels), [_short(tick, 5) for tick in ticks])
         else:
             whole = self.levels is not None and not (self(self.levels) % 1).any()
-            axis.set_major_locator(ticker.MaxNLocator(most, integer=whole, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(
+                ticker.MaxNLocator(
+                    most, integer=whole, steps=[1, 2, 5, 10], min_n_ticks=min(most - 1, 3)
+                )
+            )
 
     def _bend(self, shown: Any) -> Floats:
         if self.log:

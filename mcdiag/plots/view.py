@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from mcdiag import blocks
+from mcdiag.checks.common import Affected
 from mcdiag.errors import InputError
 from mcdiag.evidence import Evidence
 from mcdiag.evidence.settings import USUAL_ESS
 from mcdiag.evidence.survey import Columns, stack
 from mcdiag.findings import Finding
 from mcdiag.numerics.block import Block
+from mcdiag.plots.figure import shortened
 from mcdiag.readers import load
 from mcdiag.statistics import Names, open_trace
-from mcdiag.text import counted
+from mcdiag.text import counted, listed
 from mcdiag.trace import Floats, Ints, Trace
 
 USUAL_RHAT = 1.01
@@ -68,12 +70,14 @@ class View:
         excess = (columns["rhat"] - 1) / (USUAL_RHAT - 1)
         badness = np.fmax(excess, USUAL_ESS / np.fmin(columns["ess_bulk"], columns["ess_tail"]))
         badness = np.where(columns["finite"], np.nan_to_num(badness, nan=-1), np.inf)
-        faults = [finding for finding in self.findings if finding.severity != "note"]
-        named = [self.numbers[s] for f in faults for s in f.scalars[:2] if s in self.numbers]
-        order = np.array(list(dict.fromkeys([*named, *np.argsort(-badness, kind="stable")])))
+        named = np.zeros(len(badness), bool)
+        for finding in self.findings:
+            if finding.severity != "note" and len(finding.involved) < self.trace.scalars:
+                named[[self.numbers[s] for s in finding.scalars[:3] if s in self.numbers]] = True
+        order = np.lexsort((-badness, ~named))
         return order[np.isin(order, self.candidates)]
 
-    def choose(self, most: int | None) -> "Shown":
+    def choose(self, most: int | None, constants: bool = False) -> "Shown":
         """Every candidate if there are few, else the worst."""
         count = len(self.candidates)
         if most is None:
@@ -81,14 +85,15 @@ class View:
         if not isinstance(most, Integral) or not 1 <= most <= 100:
             raise InputError(f"most must be a whole number from 1 to 100, not {most!r}")
         if count <= most or self.ordered:
-            return self.show(self.candidates[:most])
-        return self.show(
-            self.worst_first[:most], f"The worst {most} of {counted(count, 'scalar')}."
-        )
+            shown = self.show(self.candidates[:most])
+        else:
+            note = f"The worst {most} of {counted(count, 'scalar')}."
+            shown = self.show(self.worst_first[:most], note)
+        return shown if constants else shown.without_constants()
 
     def show(self, scalars: Ints, note: str = "") -> "Shown":
-        if self.surveyed:  # which also knows lp, as the series after the scalars
-            labels = [self.surveyed.labels([scalar])[0] for scalar in scalars]
+        if self.surveyed:  # which also knows the series after the scalars: lp and directions
+            labels = [series_name(self.surveyed, scalar) for scalar in scalars]
             return Shown(scalars, labels, self.surveyed.fetch(scalars), note)
         labels = [self.trace.labels[scalar] for scalar in scalars]
         return Shown(scalars, labels, blocks.fetch(self.trace, scalars), note)
@@ -100,6 +105,16 @@ class Shown:
     labels: list[str]
     draws: Floats  # (scalar, chain, draw)
     note: str  # how they were chosen
+
+    def without_constants(self) -> "Shown":
+        """They would be empty panels; but where all are constant, those say so."""
+        varies = self.draws.min(axis=(1, 2)) != self.draws.max(axis=(1, 2))
+        if varies.all() or not varies.any():
+            return self
+        labels = np.array(self.labels, object)
+        left_out = listed((shortened(label, 30) for label in labels[~varies]), most=3)
+        note = f"{self.note} Constant, and left out: {left_out}.".strip()
+        return Shown(self.scalars[varies], labels[varies].tolist(), self.draws[varies], note)
 
 
 def view_of(source: Any, var_names: Names, burn_in: float | None) -> View:
@@ -117,6 +132,12 @@ def view_of(source: Any, var_names: Names, burn_in: float | None) -> View:
         wanted = Trace.of(load(view.trace.tree, var_names=var_names)).labels
         view.only = np.array([view.numbers[label] for label in wanted])
     return view
+
+
+def series_name(evidence: Evidence, series: int) -> str:
+    """As the findings name it."""
+    further = series >= evidence.trace.scalars and bool(evidence.is_direction[series])
+    return str(Affected(np.array([series]), evidence.labels([series]), further))
 
 
 def why_blank(draws: Floats, otherwise: str = "too few draws") -> str:

@@ -34,8 +34,8 @@ class Picture(NamedTuple):
 def page(audit: "Audit") -> str:
     """The whole report."""
     from mcdiag import plots
+    from mcdiag.plots.exhibits.choice import figure_for
     from mcdiag.plots.view import view_of
-    from mcdiag.report.figures import figure_for
 
     view = view_of(audit, None, None)
     worst = WORST_SCALARS if view.trace.scalars > WORST_SCALARS + 2 else None
@@ -93,11 +93,11 @@ def _templates() -> Environment:
 
 
 def _picture(figure: "Figure") -> Picture:
-    from mcdiag.plots.figure import as_png
+    from mcdiag.plots.png import rendered, small_png
 
-    width, height = (round(DPI * inches) for inches in figure.get_size_inches())
+    image = rendered(figure, DPI)
     description = ". ".join(text.get_text().replace("\n", " ") for text in figure.texts)
-    return Picture(base64.b64encode(as_png(figure, DPI)).decode(), width, height, description)
+    return Picture(base64.b64encode(small_png(image)).decode(), *image.size, description)
 
 
 def _table(audit: "Audit", worst_first: Ints) -> dict[str, Any]:

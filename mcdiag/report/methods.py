@@ -60,8 +60,8 @@ def _diagnostics(audit: "Audit") -> list[str]:
     if undefined := len(table) - defined:
         said.append(f"The effective sample size was undefined for {counted(undefined, 'scalar')}.")
     if worst.divergences is not None:
-        count = "No" if worst.divergences == "0" else worst.divergences
-        said.append(f"{count} transition{'' if count == '1' else 's'} diverged.")
+        count = "none" if worst.divergences == "0" else worst.divergences
+        said.append(f"Of the sampler's transitions, {count} diverged.")
     return said
 
 

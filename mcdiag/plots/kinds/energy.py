@@ -31,7 +31,7 @@ def energy(source: Any, *, var_names: Names = None, burn_in: float | None = None
     changes = np.diff(levels)
     ruler = Ruler(np.c_[levels, changes])
 
-    reading = "If the changes are much narrower than the energy (E-BFMI under 0.3), the tails are explored slowly."
+    reading = "Changes much narrower than the energy (E-BFMI under 0.3) explore the tails slowly."
     keys = [
         area_key("energy, less its mean", MUTED, alpha=FILL),
         line_key("change from draw to draw", INK),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
@@ -68,12 +67,14 @@ def modes(
     if found:
         crossings = counted(int(found.crossings.sum()), "crossing")
         said = f"The draws show {found.count} modes, with {crossings} between them."
-    keys: list[Artist] = [mark_key(part.label, part.color, "o") for part in cast]
+    if unvisited:
+        said += " The log density has mass where no chain went."
+    keys = cast.dot_keys()
     keys += [mark_key("missed mode", ALARM, "*", markersize=9)] if unvisited else []
     blocks = assignment.max() + 1 + len(unvisited)
     figure, grid = sheet(
         "Modes",
-        [said, "Every chain should visit every mode, again and again.", cast.note],
+        [said, "Every chain should visit every mode often.", cast.note],
         keys,
         widths=(1, 1.15),
         height=max(2.7, 0.36 * blocks),
@@ -87,7 +88,9 @@ def modes(
     ]
     stars = np.array([[place.get(label, np.nan) for place in locations] for label in shown.labels])
     _where(where, cast, shown, assignment, stars)
-    _when(when, cast, assignment, [mode["share"] for mode in unvisited], view.trace.starts.min())
+    _when(
+        when, cast, assignment, [mode["share"] for mode in unvisited], int(view.trace.starts.min())
+    )
     return figure
 
 
@@ -120,7 +123,7 @@ def _where(axes: Axes, cast: Cast, shown: Shown, assignment: Ints, stars: Floats
     named += ["density"]
     axes.set(title="Where", xlabel=named[0].replace("\n", ", "), ylabel=named[1])
     if len(rulers) == 2:
-        cloud(axes, cast, rulers, shown.draws, np.zeros_like(assignment, bool))
+        cloud(axes, cast, rulers, shown.draws)
     else:
         densities(axes, cast, rulers[0], shown.draws[0])
         rulers[0].mark(axes, "x")
@@ -137,7 +140,7 @@ def _where(axes: Axes, cast: Cast, shown: Shown, assignment: Ints, stars: Floats
 
 def _when(axes: Axes, cast: Cast, assignment: Ints, missed: list[float], first: int) -> None:
     """A block for each mode, with a strip for each chain that is filled while it is there."""
-    visited, length = assignment.max() + 1, assignment.shape[1]
+    visited, length = int(assignment.max()) + 1, assignment.shape[1]
     names, across = [], (first, first + length)
     for mode in range(visited):
         inside = assignment == mode

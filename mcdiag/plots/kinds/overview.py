@@ -56,7 +56,7 @@ def overview(source: Any, *, var_names: Names = None, burn_in: float | None = No
         line_key(f"R-hat {view.rhat_wanted:g}, ESS {view.ess_wanted:,.0f}", **GUIDE),
         area_key(f"chance alone ({COVERAGE:.0%})", FAINT),
     ]
-    title = f"Overview of {counted(len(view.candidates), 'scalar')}"
+    title = f"R-hat and ESS of {counted(len(view.candidates), 'scalar')}"
     figure, grid = sheet(title, notes, keys, widths=(1, 1), height=2.6, gaps=(0.8, 0))
     left, right = grid[0]
     left.set(title="R-hat against ESS", xlabel="the smaller of bulk and tail ESS", ylabel="R-hat")
@@ -85,11 +85,12 @@ def _against_ess(axes: Axes, view: View, scalars: Ints, rhat: Floats, odd: Bools
     logarithmic(axes.xaxis, low, high)
     axes.axvline(view.ess_wanted, **GUIDE)
     _points(axes, ess, rhat, odd)
+    axes.plot(ess[0], rhat[0], "o", color=INK, fillstyle="none", markersize=7, markeredgewidth=0.6)
     inward = 1 if ess[0] ** 2 < low * high else -1
     axes.annotate(
         shortened(view.trace.labels[scalars[0]], 20),
         (ess[0], rhat[0]),
-        (4 * inward, 4),
+        (5 * inward, 5),
         textcoords="offset points",
         ha="left" if inward > 0 else "right",
     )
@@ -124,7 +125,7 @@ def _times(evidence: Evidence) -> Floats:
         measured = np.nan_to_num(mixing(panel.block.folded_scores).time_within, nan=1)
         folded *= np.median(np.nan_to_num(measured / folded[panel.scalars], nan=1))
         folded[panel.scalars] = measured
-    return np.nan_to_num([bulk, folded], nan=1)
+    return np.asarray(np.nan_to_num([bulk, folded], nan=1))
 
 
 def _points(axes: Axes, x: Floats | Ints, y: Floats, odd: Bools) -> None:

@@ -30,7 +30,7 @@ def pairs(
     rulers = [Ruler(scalar, log=bool(diverging.any())) for scalar in draws]
 
     notes = ["The chains' colours should mingle everywhere.", shown.note, cast.note]
-    keys: list[Artist] = [mark_key(part.label, part.color, "o") for part in cast]
+    keys = cast.dot_keys()
     if diverging.any():
         notes.insert(
             1, "Divergences that gather in one place mark a region the sampler cannot enter."

@@ -19,7 +19,7 @@ LEVELS = np.linspace(0, 1, 41)
 def rank_ecdf(
     source: Any, *, var_names: Names = None, burn_in: float | None = None, most: int | None = None
 ) -> Figure:
-    """Each chain's ECDF of ranks less the uniform one, in a band that allows for autocorrelation."""
+    """Each chain's ECDF of ranks less the uniform, in a band that allows for autocorrelation."""
     view = view_of(source, var_names, burn_in)
     shown = view.choose(most)
     cast, draws = halves_of(view, shown.draws)

@@ -34,7 +34,7 @@ STUCK: dict[str, Any] = {"alpha": 0.14, "linewidth": 0}
 NOT_FINITE = (
     ("+inf", np.isposinf, "^", 0.97),
     ("−inf", np.isneginf, "v", 0.03),
-    ("NaN", np.isnan, "X", 0.97),
+    ("NaN", np.isnan, "x", 0.97),
 )
 
 
@@ -42,10 +42,10 @@ NOT_FINITE = (
 def trace(
     source: Any, *, var_names: Names = None, burn_in: float | None = None, most: int | None = None
 ) -> Figure:
-    """The chains side by side on one scale, with burn-in, divergences and stuck stretches marked."""
+    """The chains side by side on one scale, with burn-in, divergences and holds marked."""
     view = view_of(source, var_names, burn_in)
     evidence = view.evidence
-    shown = view.choose(most)
+    shown = view.choose(most, constants=True)
     dropped = burn_in_check.suggested(evidence) if view.unsettled is None else view.unsettled
     held = [_held(evidence.once(stuck.stretches), draws) for draws in shown.draws]
     cast = cast_of(view, shown.draws, [chain for own in held for chain, _, _ in own])

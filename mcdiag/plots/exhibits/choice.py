@@ -7,16 +7,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcdiag import plots
+from mcdiag.errors import InputError
 from mcdiag.findings import Finding
+from mcdiag.numerics.outlines import most_dependent
 from mcdiag.plots.exhibits import bars
 from mcdiag.plots.exhibits.copies import copies
+from mcdiag.plots.exhibits.joint import chain_by_chain
 from mcdiag.plots.figure import Figure
-from mcdiag.plots.view import View, view_of
+from mcdiag.plots.view import View, series_name, view_of
 
 if TYPE_CHECKING:
     from mcdiag.auditing import Audit
 
 Show = Callable[[View, Finding], Figure | None]
+
+
+def finding(audit: "Audit", code: str | None = None) -> Figure:
+    """The report's figure for the finding with this code, or for the root cause."""
+    found = next((found for found in audit.findings if code in (None, found.code)), None)
+    if found is None:
+        raise InputError(f"the audit has no finding{f' {code!r}' if code else ''} to show")
+    if (figure := figure_for(audit, found)) is None:
+        raise InputError(f"the note {found.code!r} has no figure")
+    return figure
 
 
 def figure_for(audit: "Audit", finding: Finding) -> Figure | None:
@@ -27,30 +40,43 @@ def figure_for(audit: "Audit", finding: Finding) -> Figure | None:
     elif audit.settled is audit.evidence:  # the burn-in was dropped: show it all the same
         trace = replace(view.trace, burn_in=0)
         view = View(trace, unsettled=finding.evidence["burn_in"])
-    numbers = view.numbers
-    if view.evidence.stored_lp is not None:
-        numbers = {"lp": view.trace.scalars} | numbers
-    named = [numbers[label] for label in finding.scalars]
     view = replace(view, findings=[finding, *view.findings])
-    if named:
+    if named := _named_series(view, finding):
         view = replace(view, only=np.array(named), ordered=True)
     show = SHOWN_BY.get(finding.code)
     return show(view, finding) if show else None
+
+
+def _named_series(view: View, finding: Finding) -> list[int]:
+    """The combination of scalars that the finding speaks of, or else its scalars, lp included."""
+    evidence = view.evidence
+    directions = np.flatnonzero(evidence.is_direction).tolist()
+    spoken_of = [
+        series for series in directions if series_name(evidence, series) in finding.message
+    ]
+    if spoken_of and finding.evidence.get("aspect") != "joint":
+        return spoken_of
+    return [view.numbers.get(label, view.trace.scalars) for label in finding.scalars]
 
 
 def _by(kind: str, **options: int) -> Show:
     return lambda view, _: getattr(plots, kind)(view, **options)
 
 
-def _with_company(view: View, count: int) -> View:
-    """The finding's scalars, and the worst of the others if those are too few for a scatter."""
-    others = replace(view, only=None, ordered=False).worst_first[:count]
-    scalars = list(dict.fromkeys([*view.worst_first[:count], *others]))[:count]
-    return replace(view, only=np.array(scalars), ordered=True)
+def _pair(view: View) -> View:
+    """The finding's first scalar and the one that depends on it most; or else the worst two."""
+    first, panel = view.worst_first[0], view.evidence.panel
+    scalars = [*view.worst_first[:2], *replace(view, only=None, ordered=False).worst_first[:2]]
+    if panel and first in panel.scalars and view.evidence.long_enough:
+        scores = panel.scores.reshape(len(panel.scalars), -1)
+        scalars.insert(
+            1, panel.scalars[most_dependent(scores, panel.scalars.tolist().index(first))]
+        )
+    return replace(view, only=np.array(list(dict.fromkeys(scalars))[:2]), ordered=True)
 
 
 def _scatter(view: View, finding: Finding) -> Figure:
-    return plots.pairs(_with_company(view, 2))
+    return plots.pairs(_pair(view))
 
 
 def _modes(view: View, finding: Finding) -> Figure | None:
@@ -62,8 +88,8 @@ def _modes(view: View, finding: Finding) -> Figure | None:
 
 
 def _disagreement(view: View, finding: Finding) -> Figure:
-    if finding.evidence.get("aspect") == "joint" and finding.scalars:
-        return _scatter(view, finding)
+    if finding.evidence.get("aspect") == "joint" and len(finding.scalars) > 1:
+        return chain_by_chain(view)
     return plots.rank_ecdf(view, most=3)
 
 
