@@ -11,6 +11,8 @@ from mcdiag.density.climbing import Ground
 from mcdiag.density.geometry import Frame
 from mcdiag.trace import Bools, Floats
 
+DRAWS_PER_EFFECTIVE = 5  # assumed within a mode; it affects errors more than estimates
+
 
 @dataclass(frozen=True)
 class Bump:
@@ -94,10 +96,8 @@ def widths(ground: Ground, peak: Floats, height: float, directions: Floats) -> F
         step = width[going, None] * directions[going]
         sides = height - ground(peak + np.array([step, -step]))
         fall = np.where(np.isfinite(sides).all(0), sides.mean(0), sides.min(0))
-        long[going[fall > 0.5]], short[going[fall <= 0.5]] = (
-            width[going[fall > 0.5]],
-            width[going[fall <= 0.5]],
-        )
+        too_long, too_short = going[fall > 0.5], going[fall <= 0.5]
+        long[too_long], short[too_short] = width[too_long], width[too_short]
         guess = width[going] * np.clip(np.sqrt(0.5 / np.maximum(fall, 1e-9)), 0.05, 10)
         bracketed = (guess >= short[going]) & (guess <= long[going])
         width[going] = np.where(bracketed, guess, np.sqrt(short[going] * long[going]))
@@ -131,13 +131,12 @@ def log_mean(log_values: Floats) -> tuple[float, float]:
     return float(log_values.max() + np.log(values.mean())), float(error)
 
 
-def bridge(at_draws: Floats, at_proposals: Floats, effective: float) -> tuple[float, float]:
+def bridge(at_draws: Floats, at_proposals: Floats) -> tuple[float, float]:
     """A log mass and its error by bridge sampling (Meng and Wong 1996).
 
-    Both arrays hold log p - log q: at draws from p, which are worth `effective` independent
-    ones, and at independent proposals from q.
+    Both arrays hold log p - log q: at draws from p, and at independent proposals from q.
     """
-    odds = np.log(effective / len(at_proposals))
+    odds = np.log(len(at_draws) / DRAWS_PER_EFFECTIVE / len(at_proposals))
     log_mass = float(np.median(at_draws))
     for _ in range(100):
         top, top_error = log_mean(-np.logaddexp(odds, log_mass - at_proposals))
@@ -145,4 +144,4 @@ def bridge(at_draws: Floats, at_proposals: Floats, effective: float) -> tuple[fl
         log_mass += top - bottom
         if not abs(top - bottom) > 1e-6 or np.isinf(log_mass):
             break
-    return log_mass, float(np.hypot(top_error, bottom_error * np.sqrt(len(at_draws) / effective)))
+    return log_mass, float(np.hypot(top_error, bottom_error * np.sqrt(DRAWS_PER_EFFECTIVE)))

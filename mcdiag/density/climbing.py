@@ -78,7 +78,10 @@ def _line_search(
 ) -> tuple[Floats, Floats, int]:
     """Fit parabolas along each direction until the top is near; never go down."""
     best, reached = np.zeros(len(z)), height.copy()
-    trial = np.minimum(1, (10 + 2 * np.linalg.norm(z, axis=1)) / np.linalg.norm(direction, axis=1))
+    # A short first try measures the slope's own hill, where a long one might land on another.
+    trial = np.minimum(
+        1, 0.03 * (np.linalg.norm(z, axis=1) + 10) / np.linalg.norm(direction, axis=1)
+    )
     ceiling = np.full(len(z), np.inf)  # the shortest length known to be too long
     going, tries = np.flatnonzero(slope > 0), 0
     for _ in range(12):
@@ -89,10 +92,11 @@ def _line_search(
         tries += len(going)
         better = value > reached[going]
         best[going[better]], reached[going[better]] = length[better], value[better]
-        ceiling[going[~better]] = length[~better]
+        too_long = ~better & (length > best[going])
+        ceiling[going[too_long]] = length[too_long]
         rise = slope[going] * length
         shortfall = rise - (value - height[going])
-        factor = np.where(shortfall > 0, np.clip(rise / (2 * shortfall), 0.02, 6), 6)
+        factor = np.where(shortfall > 0, np.clip(rise / (2 * shortfall), 0.02, 40), 6)
         trial[going] = length * np.where(np.isfinite(value), factor, 0.3)
         trial[going] = np.minimum(trial[going], 0.6 * ceiling[going])
         near = np.abs(np.log(trial[going] / length)) < 0.2

@@ -29,7 +29,7 @@ class Walls:
     def inside(self, y: Floats) -> Floats:
         below, above = (self.lower - y) / self.softness, (y - self.upper) / self.softness
         bend = np.log1p(np.exp(-np.abs(below))) - np.log1p(np.exp(-np.abs(above)))
-        return np.clip(y, self.lower, self.upper) + self.softness * bend
+        return np.asarray(np.clip(y, self.lower, self.upper) + self.softness * bend)
 
     def _nearness(self, x: Floats) -> tuple[Floats, Floats]:
         gaps = np.array([x - self.lower, self.upper - x]) / self.softness
@@ -38,7 +38,7 @@ class Walls:
 
     def unbounded(self, x: Floats) -> Floats:
         below, above = self._nearness(x)
-        return x + self.softness * (np.maximum(below, -30) - np.maximum(above, -30))
+        return np.asarray(x + self.softness * (below.clip(-30) - above.clip(-30)))
 
     def log_jacobian(self, x: Floats) -> Floats:
         below, above = self._nearness(x)

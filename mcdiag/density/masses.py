@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from mcdiag.density.bumps import Bump, bridge, wins
+from mcdiag.density.bumps import DRAWS_PER_EFFECTIVE, Bump, bridge, wins
 from mcdiag.density.function import WEIGHING, Unavailable
 from mcdiag.density.stored import MAY_HAVE_JACOBIANS, log_masses_from_lp
 from mcdiag.density.target import Target, commonest, target_of
@@ -14,7 +14,6 @@ from mcdiag.findings import Skipped
 from mcdiag.trace import Floats
 
 FEWEST_DRAWS = 30
-DRAWS_PER_EFFECTIVE = 5  # assumed within a mode; the error matters little beside the allowance
 MOST_LEEWAY = 0.1  # by how much the reading of lp may move a share
 ALLOWANCE = 0.05  # on each log mass, for what the estimators' own errors leave out
 
@@ -95,7 +94,6 @@ def _bridged(target: Target, count: int) -> list[tuple[float, float]]:
             log_mass, error = bridge(
                 target.sample.lp[part] - bump.log_density(z[part]),
                 np.where(wins(bump, bumps, proposals), lp - bump.log_density(proposals), -np.inf),
-                len(part) / DRAWS_PER_EFFECTIVE,
             )
             share = len(part) / len(rows)
             share_error = np.sqrt((1 - share) * DRAWS_PER_EFFECTIVE / len(part))

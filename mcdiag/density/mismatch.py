@@ -8,7 +8,7 @@ from mcdiag.density import columns
 from mcdiag.density.function import Unavailable
 from mcdiag.density.target import Sample, sample_of
 from mcdiag.evidence import Evidence
-from mcdiag.trace import Floats
+from mcdiag.trace import Bools, Floats
 
 TOLERANCE = 0.02  # in log density: 2% of the density, beyond what rounding explains
 
@@ -56,9 +56,7 @@ def mismatch(evidence: Evidence) -> Mismatch | None:
     )
 
 
-def _log_jacobian(
-    sample: Sample, finite: np.ndarray, difference: Floats
-) -> tuple[list[str], Floats]:
+def _log_jacobian(sample: Sample, finite: Bools, difference: Floats) -> tuple[list[str], Floats]:
     """The scalars whose log or logit transform would best explain the difference, and their sum."""
     x = sample.points[finite]
     positive = np.flatnonzero(sample.used & (x > 0).all(0))

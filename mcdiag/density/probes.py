@@ -1,13 +1,10 @@
 """Cheap looks at the ground far from the draws, which yield starts for climbs, best first."""
 
-import itertools
-from collections.abc import Iterator
-
 import numpy as np
 
 from mcdiag.density.geometry import unit
 from mcdiag.density.landscape import REACH, Landscape
-from mcdiag.trace import Floats, Ints
+from mcdiag.trace import Bools, Floats
 
 RADII = np.concatenate([np.geomspace(1.5, 200, 14), np.geomspace(200, REACH, 7)[1:]])
 
@@ -75,14 +72,14 @@ def _room(land: Landscape, origin: Floats, directions: Floats) -> Floats:
         return np.full(len(directions), np.inf)
     walls, start, speed = land.walls, land.frame.restore(origin), directions @ land.frame.axes
     end = np.where(speed > 0, walls.upper + 12 * walls.softness, walls.lower - 12 * walls.softness)
-    return np.maximum(np.abs((end - start) / speed).min(1), 2 * RADII[0])
+    return np.asarray(np.abs((end - start) / speed).min(1).clip(2 * RADII[0]))
 
 
-def _is_crest(heights: Floats) -> np.ndarray:
+def _is_crest(heights: Floats) -> Bools:
     """Which points along the last axis end a rise."""
     rising = heights[..., 1:] > heights[..., :-1] + 1e-6
     edge = np.zeros((*heights.shape[:-1], 1), bool)
-    return np.concatenate([edge, rising], -1) & ~np.concatenate([rising, edge], -1)
+    return np.asarray(np.concatenate([edge, rising], -1) & ~np.concatenate([rising, edge], -1))
 
 
 def _crests(points: Floats, heights: Floats) -> Floats:
@@ -101,82 +98,3 @@ def _bends(points: Floats, radii: Floats, fall: Floats) -> Floats:
     place, most = slack.argmax(1), slack.max(1)
     rays = np.argsort(-most)[: (most > 1e-3).sum()]
     return points[rays, place[rays] + 2]
-
-
-def by_symmetry(
-    land: Landscape, origin: Floats, height: float, variable: Ints, budget: int
-) -> list[Floats]:
-    """Starts from images of the peak with signs flipped or scalars exchanged.
-
-    `variable` numbers the variable of each free scalar.
-    """
-    x = land.values(origin)
-    families = (_flips(x, variable), _swaps(x, variable))
-    images = np.array([y for family in families for y in itertools.islice(family, budget // 2)])
-    points = land.coordinates(images.reshape(-1, len(x)))
-    distance = np.linalg.norm(points - origin, axis=1)
-    distinct = np.unique(distance.round(9), return_index=True)[1]
-    distinct = np.sort(distinct[distance[distinct] > 2])
-    points, distance = points[distinct], distance[distinct]
-    fall = height - land(points)
-    possible = np.isfinite(fall).sum()
-    return [points[np.argsort(rank)[:possible]] for rank in (fall / distance**2, fall)]
-
-
-def _flips(x: Floats, variable: Ints) -> Iterator[Floats]:
-    """All scalars, each one, whole variables, then every subset or else runs and strides."""
-    count = len(x)
-    place = np.arange(count)
-    groups = [variable == name for name in np.unique(variable)]
-    subsets: Iterator[np.ndarray] = itertools.chain(
-        [place >= 0],
-        (place == i for i in place),
-        groups,
-        (a | b for a, b in itertools.combinations(groups[:12], 2)),
-    )
-    if count <= 10:
-        rest = (bits >> place & 1 == 1 for bits in range(1, 2**count))
-    else:
-        rest = (
-            (place >= first) & (place <= last) & ((place - first) % stride == 0)
-            for stride in (1, 0, 2, 3, 4)
-            for first, last in itertools.combinations(range(count), 2)
-            for stride in [stride or last - first]
-            if (last - first) % stride == 0
-        )
-    return (np.where(subset, -x, x) for subset in itertools.chain(subsets, rest))
-
-
-def _swaps(x: Floats, variable: Ints) -> Iterator[Floats]:
-    """Two components exchanged: in all variables of one length, or in any regular layout.
-
-    A lone share, such as the weight of the first of two components, may become its complement.
-    """
-    count = len(x)
-    shares = np.flatnonzero((x > 0) & (x < 1))
-
-    def swapped(a: Ints, b: Ints) -> Iterator[Floats]:
-        y = x.copy()
-        y[a], y[b] = x[b], x[a]
-        yield y
-        if count <= 12:
-            for share in np.setdiff1d(shares, [a, b]):
-                yield np.where(np.arange(count) == share, 1 - y, y)
-
-    members = [np.flatnonzero(variable == name) for name in np.unique(variable)]
-    for size in sorted({len(m) for m in members if 1 < len(m) <= 10}):
-        tables = [m.reshape(size, -1) for m in members if len(m) % size == 0]
-        for table in (np.hstack(tables), np.array([m for m in members if len(m) == size]).T):
-            for a, b in itertools.combinations(table, 2):
-                yield from swapped(a, b)
-    # A flat vector holds components side by side, or one quantity of all components at a time.
-    for length in sorted(range(1, count // 2 + 1), key=lambda length: length == 1):
-        for components in range(2, count // length + 1):
-            spare = count - components * length
-            for first in {0, spare} if count > 12 else range(spare + 1):
-                block = first + np.arange(components * length)
-                for table in (block.reshape(components, -1), block.reshape(-1, components).T):
-                    for other in table[1:3] if count > 12 else table[1:]:
-                        yield from swapped(table[0], other)
-    for i, j in itertools.combinations(range(count), 2):
-        yield from swapped(np.array([i]), np.array([j]))

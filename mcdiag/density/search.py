@@ -12,6 +12,7 @@ from mcdiag.density.bumps import Bump, bridge, laplace, log_mean, widths, wins
 from mcdiag.density.climbing import VALLEY, climb, joined
 from mcdiag.density.function import SEARCHING, OutOfBudget, Unavailable
 from mcdiag.density.landscape import Landscape
+from mcdiag.density.symmetries import by_symmetry
 from mcdiag.density.target import Target, commonest
 from mcdiag.trace import Floats, Ints
 
@@ -86,21 +87,16 @@ class _Visited:
         tops, heights = climb(land, starts, left // 12)
         self.peaks = [Peak(*peak) for peak in zip(tops, heights, strict=True) if peak[1] > -np.inf]
 
-        self.alike = alike = target.alike(land.anchor)
+        self.alike = target.alike(land.anchor)
+        self.comparable = self.alike if self.alike.sum() >= 100 else np.ones_like(self.alike)
         masses = []
-        self.comparable = alike if alike.sum() >= 100 else np.ones_like(alike)
         for bump, rows in zip(self.bumps, groups, strict=True):
             z = bump.sample(left // (25 * len(groups)) + 1, rng)
-            at_proposals = np.where(
-                wins(bump, self.bumps, z), land(z) - bump.log_density(z), -np.inf
-            )
+            proposed = np.where(wins(bump, self.bumps, z), land(z) - bump.log_density(z), -np.inf)
             rows = rows[len(rows) // 2 :]
-            rows = rows[alike[rows] & wins(bump, self.bumps, self.z[rows])]
-            if len(rows) >= 30:
-                at_draws = lp[rows] - bump.log_density(self.z[rows])
-                masses.append(bridge(at_draws, at_proposals, len(rows) / 4))
-            else:
-                masses.append(log_mean(at_proposals))
+            rows = rows[self.alike[rows] & wins(bump, self.bumps, self.z[rows])]
+            drawn = lp[rows] - bump.log_density(self.z[rows])
+            masses.append(bridge(drawn, proposed) if len(rows) >= 30 else log_mean(proposed))
         logs, errors = np.array(masses).T
         self.log_mass = float(special.logsumexp(logs))
         if not self.peaks or not np.isfinite(self.log_mass):
@@ -134,14 +130,14 @@ def _explore(
         probing = int(budget * np.interp(land.dimension, [2, 30], [0.7, 0.5])) // len(origins)
         queues = []
         for origin in origins:
-            end = land.evaluate.left - probing
+            top, height, rest = origin.z, origin.height, probing
             if not scanned:
-                queues += probes.by_symmetry(land, origin.z, origin.height, variable, probing // 3)
-                on_axes = int((land.evaluate.left - end) * 0.7)
-                queues += probes.along_axes(land, origin.z, origin.height, on_axes)
-            queues += probes.along_rays(
-                land, origin.z, origin.height, land.evaluate.left - end, rng
-            )
+                before = land.evaluate.left
+                queues += by_symmetry(land, top, height, variable, int(0.7 * probing))
+                rest -= (before - land.evaluate.left) // 2  # the climbs pay the other half
+                queues += probes.along_axes(land, top, height, int(0.7 * rest))
+                rest = int(0.3 * rest)
+            queues += probes.along_rays(land, top, height, rest, rng)
         turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
         starts = np.array([start for start in turns if start is not None][:MOST_CLIMBS])
         while len(starts) and (left := land.evaluate.left - floor) > 6 * (land.dimension + 12):
@@ -169,7 +165,7 @@ def _weigh(
     seen: list[Bump] = []
     with suppress(OutOfBudget):
         for peak in peaks:
-            if any(bump.squared_radius(peak.z) < 4 for bump in seen):
+            if any(bump.squared_radius(peak.z) < 4 + land.dimension for bump in seen):
                 continue
             axis_widths = widths(land, peak.z, peak.height, np.eye(land.dimension))
             seen.append(Bump(peak.z, np.diag(axis_widths)))

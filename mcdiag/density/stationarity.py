@@ -91,7 +91,7 @@ def departures(target: Target, batches: int) -> list[Departure]:
 def _evenly(values: Floats) -> Ints:
     """The rows in an order of which any beginning covers the range of the values evenly."""
     golden = np.arange(len(values)) * (np.sqrt(5) - 1) / 2 % 1
-    return np.argsort(values)[np.argsort((golden + 0.5) % 1)]
+    return np.argsort(values).take(np.argsort((golden + 0.5) % 1))
 
 
 def _departure(move: Move, aspect: int, rows: int, batches: int, tests: int) -> Departure:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 import xarray as xr
 from scipy import signal, special, stats
 
@@ -32,6 +33,15 @@ class Run:
     def evidence(self, **settings):
         settings = {"log_density": self.density, "vectorized": True} | settings
         return Evidence(Trace.of(self.tree()), Settings(**settings))
+
+
+def each(makers):
+    return pytest.mark.parametrize("make", makers, ids=lambda make: make.__name__)
+
+
+def made(make):
+    with np.errstate(all="ignore"):
+        return make(np.random.default_rng(0))
 
 
 def normals(rng, scalars, phi=0.4, chains=4, draws=1000):

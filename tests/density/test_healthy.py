@@ -1,0 +1,27 @@
+import pytest
+
+from mcdiag.checks import OF_THE_DENSITY
+from mcdiag.findings import Finding, Skipped
+from tests.density import runs
+from tests.density.runs import each
+
+
+def outcomes(make):
+    evidence = runs.made(make).evidence(max_evaluations=20_000)
+    return [outcome for check in OF_THE_DENSITY for outcome in check.run(evidence)]
+
+
+@each(runs.HEALTHY)
+def test_the_checks_run_and_stay_quiet(make):
+    found = outcomes(make)
+    findings = [(o.code, o.severity) for o in found if isinstance(o, Finding)]
+    assert findings == [("missed-mode", "note")]
+    assert "wrong-target" not in [o.code for o in found]
+
+
+@each(runs.CURVED)
+@pytest.mark.parametrize("code", ["missed-mode", "wrong-target"])
+def test_a_curved_constraint_is_skipped_with_the_reason(make, code):
+    (outcome,) = [o for o in outcomes(make) if o.code == code]
+    assert isinstance(outcome, Skipped)
+    assert "curved surface" in outcome.needs
