@@ -184,7 +184,7 @@ def _is_array(source: Any) -> bool:
 
 
 def _chain_labels(trace: Trace) -> Any:
-    return trace.tree["posterior"]["chain"].values
+    return trace.tree["posterior"].to_dataset()["chain"].values
 
 
 def _like(source: Any, trace: Trace, values: Floats, **leading: Any) -> Any:

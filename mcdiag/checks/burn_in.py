@@ -3,16 +3,20 @@
 import numpy as np
 
 from mcdiag.checks.common import Affected, Outcomes, affected, finding
+from mcdiag.checks.mode_facts import poorly_weighed
+from mcdiag.checks.stuck import stuck_series
 from mcdiag.evidence import Evidence
 from mcdiag.numerics.block import Block
 from mcdiag.numerics.transients import transients
-from mcdiag.numerics.trends import trend
+from mcdiag.numerics.trends import trend, wanders
 from mcdiag.text import counted
-from mcdiag.trace import Floats, Ints
+from mcdiag.trace import Floats
 
 MOST_DROPPED = 0.8
 STILL_TRENDING = 0.5  # the late slope as a share of the whole run's
+FAR_START = 3  # ranges of the late draws; a random walk seldom starts further off
 MOST_FETCHED = 16
+SHIFTED = 1  # the column of `start_surprise` after that of outlying starts
 NEGLIGIBLE_LP = 5  # a mode this far below the others, in lp and in its sd, was only a detour
 
 
@@ -45,60 +49,69 @@ def suggested(evidence: Evidence) -> int:
 
 
 def _transient(evidence: Evidence) -> tuple[Affected, int]:
-    series, needed = evidence.series, evidence.needed_surprise(3)
-    surprises = np.where(evidence.moving[:, None], series["start_surprise"], 0)
-    lengths = series["start_length"].copy()
-
-    # A transient longer than half the run spoils the late draws; judge the slowest on a quarter.
-    ess = np.where(evidence.moving, series["ess_bulk"], np.inf)
-    slowest = np.argsort(ess, kind="stable")[:4]
-    slowest = slowest[
-        (ess[slowest] < 10 * evidence.trace.chains) & (surprises[slowest].max(1) <= needed)
-    ]
-    late_shares = np.full(len(ess), 1 / 2)
-    if len(slowest) and evidence.trace.draws >= 100:
-        again = transients(Block(evidence.fetch(slowest)), 1 / 4, series["smallest_gap"][slowest])
-        surprises[slowest], lengths[slowest] = np.array(again).transpose(1, 2, 0)
-        late_shares[slowest] = 1 / 4
-
-    # A shift that one long hold accounts for is `stuck`.
-    held = (series["hold_start"] < lengths[:, 1]) & (series["hold_length"] > lengths[:, 1] / 3)
-    surprises[held & (series["hold_length"] >= 20) & ~series["discrete"], 1] = 0
+    needed = evidence.needed_surprise(3)
+    surprises, lengths, late_shares = _measured(evidence, needed)
+    # A long hold, or a stay in another mode, shifts a stretch of draws without being a transient.
+    if stuck_series(evidence).any() or (poorly_weighed(evidence) and not _left_behind(evidence)):
+        surprises[:, SHIFTED] = 0
     surprise = surprises.max(axis=1)
     length = np.where(surprises > needed, lengths, 0).max(axis=1)
 
     flagged = np.flatnonzero(surprise > needed)
     clearest = flagged[np.argsort(-surprise[flagged], kind="stable")[:MOST_FETCHED]]
-    settling = clearest[_settle(evidence, clearest, late_shares, surprises[:, 0] > needed)]
+    settles = map(_settles, evidence.fetch(clearest), late_shares[clearest])
+    settling = clearest[np.fromiter(settles, bool)]
     faulty = (surprise > needed) & (len(settling) > len(clearest) / 2)
     faulty[clearest] = np.isin(clearest, settling)
     drop = int(min(length[settling].max(initial=0), MOST_DROPPED * evidence.trace.draws))
-    hidden = drop and _would_hide_a_mode(evidence, drop)
-    return affected(evidence, faulty, surprise), 0 if hidden else drop
+
+    if drop and (modes := evidence.modes):
+        hidden = set(np.setdiff1d(np.arange(modes.count), modes.assignment[:, drop:]).tolist())
+        drop = drop if hidden <= _left_behind(evidence) else 0
+    return affected(evidence, faulty, surprise), drop
 
 
-def _settle(evidence: Evidence, series: Ints, late_shares: Floats, outlying: Floats) -> list[bool]:
-    """Whether each levels off. One that goes on as it began, in centre or in spread, is `drift`."""
-    settles = []
-    for number, draws in zip(series, evidence.fetch(series), strict=True):
-        block = Block(draws[None])
-        courses = np.concatenate([block.centred, np.abs(block.centred)])
-        lines = trend(courses, late_shares[number])
-        clearest = 0 if outlying[number] else lines.surprise.argmax()
-        settles.append(lines.surprise[clearest] < 5 or lines.persistence[clearest] < STILL_TRENDING)
-    return settles
+def _measured(evidence: Evidence, needed: float) -> tuple[Floats, Floats, Floats]:
+    """Surprises and lengths as (series, kind of start), and the share of draws taken as late."""
+    series, trace = evidence.series, evidence.trace
+    surprises = np.where(evidence.moving[:, None], series["start_surprise"], 0)
+    lengths, late_shares = series["start_length"].copy(), np.full(len(surprises), 1 / 2)
+
+    # A transient longer than half the run spoils the late draws; judge the slowest on a quarter.
+    ess = np.where(evidence.moving, series["ess_bulk"], np.inf)
+    slowest = np.argsort(ess, kind="stable")[:4]
+    slowest = slowest[(ess[slowest] < 10 * trace.chains) & (surprises[slowest].max(1) <= needed)]
+    if len(slowest) and trace.draws >= 100:
+        again = transients(Block(evidence.fetch(slowest)), 1 / 4, series["smallest_gap"][slowest])
+        surprises[slowest], lengths[slowest] = np.array(again).transpose(1, 2, 0)
+        late_shares[slowest] = 1 / 4
+    return surprises, lengths, late_shares
 
 
-def _would_hide_a_mode(evidence: Evidence, drop: int) -> bool:
-    """A mode seen only early may have real mass, unless lp or every chain's leaving denies it."""
-    if (modes := evidence.modes) is None:
-        return False
-    for mode in np.setdiff1d(np.arange(modes.count), modes.assignment[:, drop:]):
-        inside, lp = modes.assignment == mode, evidence.lp
-        if lp is not None:
-            later = lp[:, drop:]
-            if np.median(later) - np.median(lp[inside]) < max(NEGLIGIBLE_LP, later.std()):
-                return True
-        elif len(inside) < 3 or not inside[:, 0].all():
-            return True
-    return False
+def _settles(draws: Floats, late_share: float) -> bool:
+    """Whether a series levels off. One that goes on trending or wandering is `drift`."""
+    centred = Block(draws[None]).centred
+    late = centred[..., -int(late_share * centred.shape[2]) :]
+    if np.abs(centred[..., 0] - late.mean()).max() > FAR_START * np.ptp(late):
+        return True
+    lines = trend(np.concatenate([centred, np.abs(centred)]), late_share)  # centre and spread
+    clearest = lines.surprise.argmax()
+    trending = lines.surprise[clearest] > 5 and lines.persistence[clearest] > STILL_TRENDING
+    return not trending and not wanders(late)[0]
+
+
+def _left_behind(evidence: Evidence) -> set[int]:
+    """Modes seen only early, whose mass their lp or every chain's leaving shows to be slight."""
+    modes, lp, behind = evidence.modes, evidence.lp, set[int]()
+    assert modes
+    late = evidence.trace.draws // 2
+    for mode in np.setdiff1d(np.arange(modes.count), modes.assignment[:, late:]).tolist():
+        inside = modes.assignment == mode
+        if lp is None:
+            slight = len(inside) >= 3 and inside[:, 0].all()
+        else:
+            below = np.median(lp[:, late:]) - np.median(lp[inside])
+            slight = below > max(NEGLIGIBLE_LP, lp[:, late:].std())
+        if slight:
+            behind.add(mode)
+    return behind

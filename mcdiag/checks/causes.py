@@ -46,15 +46,17 @@ def root_causes_first(findings: Iterable[Finding]) -> list[Finding]:
 def _explains(cause: Finding, symptom: Finding) -> bool:
     if cause is symptom or cause.severity == "note":
         return False
+    serious = bool(cause.evidence.get("share", 1) >= SERIOUS_SHARE)
     if symptom.code == "stuck":
-        # Divergent proposals are rejected, and a stranded walker's nearly all are.
-        stranded = cause.code == "trapped" and "lp_below" in cause.evidence
-        held = set(symptom.chains) <= set(cause.chains)
-        return held and (stranded or (cause.code == "divergences" and symptom.severity == "warn"))
+        # Where a sampler diverges it also rejects, and a stranded walker nearly always does.
+        same_chains = set(symptom.chains) <= set(cause.chains)
+        if cause.code == "divergences":
+            return serious and (same_chains or not symptom.evidence.get("frozen", True))
+        return same_chains and "lp_below" in cause.evidence
     if symptom.code not in EXPLAINS.get(cause.code, ()):
         return False
     if cause.code in OF_THE_SAMPLER:
-        return bool(cause.evidence.get("share", 1) >= SERIOUS_SHARE)
+        return serious
     worst = set(symptom.scalars[:1]) - {"lp"}
     return symptom.code in OF_THE_SAMPLER or not cause.involved or worst <= cause.involved
 

@@ -33,6 +33,8 @@ def check(evidence: Evidence) -> Outcomes:
 
     labels = evidence.labels(judged[involved])
     before, after = _rhat_undone(evidence, groups, symmetries, judged, involved[:MOST_UNDONE])
+    if after - 1 > (before - 1) / 2:
+        return
     chains = evidence.trace.chain_ids[np.isin(groups, differing).any(axis=1)]
     permutes = any(found.permutes for found in symmetries.values())
     described = [_describe(evidence, found, judged) for found in symmetries.values()]

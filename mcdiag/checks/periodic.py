@@ -5,13 +5,14 @@ import numpy as np
 from mcdiag.checks.common import Outcomes, affected, finding
 from mcdiag.evidence import Evidence
 
-FEWEST_MOVES = 30  # a few rare events can be evenly spaced by chance
+FEWEST_MOVES = 30  # that belong to the cycle; a few rare events can be evenly spaced by chance
 
 
 def check(evidence: Evidence) -> Outcomes:
     series = evidence.series
     beyond_chance = series["echo_z"] > np.sqrt(2 * evidence.needed_surprise())
-    cycling = evidence.moving & (series["period"] > 0) & (series["moves"] >= FEWEST_MOVES)
+    recurs = series["moves"] * series["echo"] >= FEWEST_MOVES
+    cycling = evidence.moving & (series["period"] > 0) & recurs
     if not (scalars := affected(evidence, cycling & beyond_chance, series["echo"])):
         return
     period, echo = series["period"][scalars.worst], min(series["echo"][scalars.worst], 1)

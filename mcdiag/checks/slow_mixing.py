@@ -60,18 +60,20 @@ def lacking(evidence: Evidence) -> Bools:
     is low by chance; a fixed `ess_min` makes no allowance for the latter.
     """
     below, wanted = _below(evidence), _wanted(evidence)
-    below |= evidence.moving & evidence.is_direction & (_ess(evidence) < wanted / 4)
-    if evidence.trace.is_ensemble:
-        return below
-    if evidence.settings.ess_min is not None:
-        return below & ~evidence.once(disagreeing)
+    # Directions and spreads are in no table, so they count only when far short.
+    lowest = np.fmin(
+        np.where(evidence.is_direction, _ess(evidence), np.inf), evidence.series["ess_spread"]
+    )
+    unlisted = evidence.moving & (lowest < wanted / 4)
+    if evidence.trace.is_ensemble or evidence.settings.ess_min is not None:
+        return (below | unlisted) & ~evidence.once(disagreeing)
     # The ESS within chains is the steadier estimate, but misses part of a slow component.
     ess = np.fmax(_ess(evidence), evidence.series["ess_within"] / 1.25)
     below &= ~evidence.once(disagreeing) & (ess < wanted)
     near = ess[evidence.moving & ~evidence.is_direction & (ess < 2 * wanted)]
     lowest_by_chance = wanted * np.exp(1.5 * ESS_ERROR * ndtri(1 / (2 * max(len(near), 1))))
     real = below.any() and (ess[below].min() < lowest_by_chance or np.median(near) < wanted)
-    return below & bool(real)
+    return below & bool(real) | unlisted & ~evidence.once(disagreeing)
 
 
 def correlated_pair(
@@ -91,15 +93,25 @@ def correlated_pair(
 
 
 def _wanted(evidence: Evidence) -> float:
-    by_time = evidence.trace.is_ensemble and evidence.settings.ess_min is None
-    return TIMES_A_WALKER * evidence.trace.chains if by_time else ess_wanted(evidence)
+    return TIMES_A_WALKER * evidence.trace.chains if _by_time(evidence) else ess_wanted(evidence)
 
 
 def _ess(evidence: Evidence) -> Floats:
-    series = evidence.series
-    if evidence.trace.is_ensemble and evidence.settings.ess_min is None:
-        return np.asarray(series["ess_bulk"], np.float64)
-    return np.asarray(np.fmin(series["ess_bulk"], series["ess_tail"]), np.float64)
+    series, wanted = evidence.series, _wanted(evidence)
+    ess = np.fmin(series["ess_bulk"], series["ess_tail"])
+    if _by_time(evidence):  # as emcee counts it: within walkers, unless they also disagree
+        total = evidence.trace.chains * evidence.trace.draws
+        ess = np.fmax(
+            series["ess_bulk"],
+            np.fmin(total / series["time_within"].clip(1), 1.25 * series["ess_bulk"]),
+        )
+    return np.where(
+        (ess >= wanted) & (series["ess_spread"] < wanted / 4), series["ess_spread"], ess
+    )
+
+
+def _by_time(evidence: Evidence) -> bool:
+    return evidence.trace.is_ensemble and evidence.settings.ess_min is None
 
 
 def _below(evidence: Evidence) -> Bools:
@@ -109,12 +121,13 @@ def _below(evidence: Evidence) -> Bools:
 def _explain(evidence: Evidence, scalars: Affected, ess: Floats) -> Outcomes:
     trace, wanted, lowest = evidence.trace, _wanted(evidence), ess[scalars.worst]
     total, needed = trace.chains * trace.draws, draws_needed(trace.draws, lowest, wanted)
-    kind = "tail" if lowest < evidence.series["ess_bulk"][scalars.worst] else "bulk"
+    kinds = ("bulk", "tail", "spread")
+    kind = min(kinds, key=lambda name: abs(evidence.series[f"ess_{name}"][scalars.worst] - lowest))
     seen = (
         f"The ESS is under {wanted:,.0f} for {scalars}: {scalars.worst_name} has a {kind} ESS of "
         f"{lowest:,.0f} from {counted(total, 'draw')}."
     )
-    if trace.is_ensemble and evidence.settings.ess_min is None:
+    if _by_time(evidence):
         seen = (
             f"Each walker ran for {lowest / trace.chains:.1f} autocorrelation times of "
             f"{scalars.worst_name} ({total / lowest:,.0f} steps each), where {TIMES_A_WALKER} are needed."

@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Outcomes:
         return
 
     longest = max(found, key=lambda stretch: stretch.length)
-    scalars = affected(evidence, _stuck_series(evidence), evidence.series["hold_length"])
+    scalars = affected(evidence, stuck_series(evidence), evidence.series["hold_length"])
     everything = any(s.series == WHOLE_STATE and s[1:] == longest[1:] for s in found)
     chains = trace.chain_ids[sorted({stretch.chain for stretch in found})]
     first = trace.starts[longest.chain] + longest.start
@@ -59,6 +59,7 @@ def check(evidence: Evidence) -> Outcomes:
         scalars,
         chains,
         length=longest.length,
+        frozen=frozen,
         stretches=[
             {"chain": int(trace.chain_ids[c]), "start": int(trace.starts[c] + at), "length": length}
             for c, at, length in sorted({s[1:] for s in found}, key=lambda s: (-s[2], s))[:20]
@@ -69,7 +70,7 @@ def check(evidence: Evidence) -> Outcomes:
 def stretches(evidence: Evidence) -> list[Stretch]:
     """Where the whole state and the few worst series hold still."""
     series, draws = evidence.series, evidence.trace.draws
-    worst = affected(evidence, _stuck_series(evidence), series["hold_length"]).series[:8]
+    worst = affected(evidence, stuck_series(evidence), series["hold_length"]).series[:8]
     found = []
     for number, values in zip(worst.tolist(), evidence.fetch(worst), strict=True):
         found += _holds_of(number, values, _limit(series["hold_expected"][number], draws))
@@ -83,7 +84,7 @@ def stretches(evidence: Evidence) -> list[Stretch]:
     return found
 
 
-def _stuck_series(evidence: Evidence) -> Bools:
+def stuck_series(evidence: Evidence) -> Bools:
     series = evidence.series
     columns = (series[name] for name in ("hold_length", "hold_expected", "holds_alike", "discrete"))
     long = _too_long(*columns, draws=evidence.trace.draws)

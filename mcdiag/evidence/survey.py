@@ -82,7 +82,11 @@ def _mixing(block: Block) -> Columns:
     """The ESS that autocorrelation alone allows, whether or not the chains agree."""
     parts = [block.bulk, *(block.below(p) for p in TAILS)]
     times = [part.time_within * (1 + 2 * part.lags_within / part.draws) for part in parts]
-    return {"time_within": times[0], "ess_within": block.total / np.fmax.reduce(times).clip(0.1)}
+    return {
+        "time_within": times[0],
+        "ess_within": block.total / np.fmax.reduce(times).clip(0.1),
+        "ess_spread": block.folded.ess,
+    }
 
 
 def _tails(block: Block) -> Columns:

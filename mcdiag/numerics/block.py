@@ -96,6 +96,10 @@ class Block:
     def bulk(self) -> Mixing:
         return mixing(self.normal_scores)
 
+    @shared
+    def folded(self) -> Mixing:
+        return mixing(self.folded_scores)
+
     def below(self, p: float) -> Mixing:
         """The mixing of the indicator that a draw is at most the p-quantile."""
         if p not in self._indicators:
@@ -122,8 +126,10 @@ class Block:
     # Diagnostics.
 
     def rhat(self) -> Floats:
+        """R-hat needs no autocorrelations, but shares the moments of those already taken."""
         bulk = vars(self).get("bulk") or mixing(self.normal_scores, times=False)
-        return np.fmax(bulk.rhat, mixing(self.folded_scores, times=False).rhat)
+        folded = vars(self).get("folded") or mixing(self.folded_scores, times=False)
+        return np.fmax(bulk.rhat, folded.rhat)
 
     def rhat_basic(self) -> Floats:
         return mixing(split(self.centred), times=False).rhat

@@ -28,6 +28,8 @@ def compare_groups(means: Floats, draws: int, noise: Noise) -> Comparison:
         differences = (means - means.mean(axis=1, keepdims=True)) / noise.sd[:, None]
         errors = np.sqrt(noise.time / draws * (1 - 1 / groups))
         t = unskewed(differences / errors[:, None], noise.skewness_of_mean(draws)[:, None])
+    # A chain may linger throughout, with a chance of about exp(-draws / time), whatever its mean.
+    t = np.minimum(t, np.sqrt(2 * draws / noise.time)[:, None])
     together = f_surprise(np.mean(t**2, axis=1), groups - 1, noise.df)
     odd_one = f_surprise(np.max(t**2, axis=1), 1, noise.df) - np.log(groups)
     matters = np.abs(differences).max(axis=1) >= SMALLEST_DIFFERENCE
@@ -39,8 +41,9 @@ def compare_chains(block: Block) -> list[Comparison]:
     skew, peak = _shape_tables(block.order.values.shape[1])
     scores = (block.normal_scores, block.folded_scores, block.scored(skew), block.scored(peak))
     comparisons = []
-    for series in scores:
-        mixed = block.bulk if series is block.normal_scores else mixing(series)
+    for series, mixed in zip(
+        scores, (block.bulk, block.folded, *map(mixing, scores[2:])), strict=True
+    ):
         noise, draws = noise_of(series, mixed, within=True), mixed.draws
         halves = compare_groups(mixed.means, draws, noise)
         if block.chains > 1:

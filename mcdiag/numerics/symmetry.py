@@ -83,7 +83,9 @@ def symmetry(first: Profile, other: Profile) -> Symmetry | None:
     kinds = costs.argmin(axis=0)[rows, columns]
     misfit, real = misfits[kinds, rows, columns], changed(a, b)
 
-    relabelled = (rows != columns) | (kinds > 0)
+    while not real[columns[real]].all():  # a cycle is real as a whole, or is noise
+        real[columns[real]] = True
+    relabelled = real & ((rows != columns) | (kinds > 0))
     if not real.any() or np.mean(misfit[real] > within) > MOST_UNEXPLAINED:
         return None
     if mirror and np.mean(misfit**2) > 2 * np.mean(differences(a, b, -1) ** 2) + (within / 4) ** 2:

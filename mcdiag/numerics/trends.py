@@ -30,7 +30,9 @@ def trend(series: Floats, late_share: float) -> Trend:
         error = squares / df * time / leverage
         each = f_surprise(np.mean(slopes**2, axis=1) / error, chains, df / time)
         common = f_surprise(chains * slopes.mean(axis=1) ** 2 / error, 1, df / time)
-        persistence = np.sum(slopes * late_slopes, axis=1) / np.sum(slopes**2, axis=1)
+        # Noise adds `error` to a slope's square, and as much to its product with the late slope.
+        own = (np.mean(slopes * late_slopes, axis=1) - error) / (np.mean(slopes**2, axis=1) - error)
+        persistence = np.where(common > each, late_slopes.mean(axis=1) / slopes.mean(axis=1), own)
     return Trend(np.maximum(each, common), np.nan_to_num(persistence))
 
 

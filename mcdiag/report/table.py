@@ -33,13 +33,13 @@ def rounded(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(text, summary.index)
 
 
-def table_text(summary: pd.DataFrame) -> str:
+def table_text(summary: pd.DataFrame, hidden: tuple[str, ...] = ()) -> str:
     from rich.cells import cell_len
 
     labels = ["", *map(printable, summary.index)]
     widest = max(map(cell_len, labels))
     columns = [[label + " " * (widest - cell_len(label)) for label in labels]]
-    for name, column in rounded(summary).items():
+    for name, column in rounded(summary).drop(columns=list(hidden)).items():
         cells = [str(name), *column.tolist()]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) for cell in cells])

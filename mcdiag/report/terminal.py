@@ -71,7 +71,7 @@ def audit_text(audit: "Audit", width: int = 100) -> "Text":
     if len(rows) > ROWS_SHOWN:
         rows = rows.sort_values("ess_bulk", kind="stable").head(ROWS_SHOWN)
         text.append(f"\nThe {ROWS_SHOWN} scalars with the lowest bulk ESS:", "bold")
-    text.append(f"\n{table_text(rows.drop(columns=['q50', 'mcse_sd']))}\n\n")
+    text.append(f"\n{table_text(rows, hidden=('q50', 'mcse_sd'))}\n\n")
     for line in skipped_lines(audit):
         text.append(wrapped(f"Not checked: {line}"), "dim")
     text.rstrip()
