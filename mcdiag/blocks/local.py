@@ -49,7 +49,8 @@ class Lazy:
 
     def _tiles(self, advance: Advance) -> Iterator[tuple[Box, Stored]]:
         store = self.store
-        tile = store.tiling.tile(tiling.TILE_VALUES)
+        is_one_tile = store.size <= tiling.TILE_VALUES  # saves time where variables are many
+        tile = store.shape if is_one_tile else store.tiling.tile(tiling.TILE_VALUES)
         read = one_ahead if math.prod(tile) <= tiling.LARGEST_SLAB_VALUES else map
         places = boxes(store.shape, tile)
         tiles = read(store.__getitem__, places)

@@ -4,6 +4,7 @@ import contextlib
 import math
 import mmap
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,10 +25,9 @@ class Store:
 
     def __init__(self, name: str, stored: "Data", dims: tuple[Any, ...], path: str | None) -> None:
         self.name, self.stored, self.path = name, stored, path
-        self.axes = stored.get_axis_num(dims)
+        self.dims, self.axes = dims, tuple(stored.dims.index(dim) for dim in dims)
         self.shape = tuple(stored.shape[axis] for axis in self.axes)
         self.ndim, self.dtype, self.size = len(dims), stored.dtype, math.prod(self.shape)
-        self.tiling = self._tiling(dims)
 
     def __getitem__(self, box: Box) -> Stored:
         key = tuple(box[self.axes.index(axis)] for axis in range(self.ndim))
@@ -38,8 +38,9 @@ class Store:
             _release(mapped)
         return values.transpose(self.axes)
 
-    def _tiling(self, dims: tuple[Any, ...]) -> Tiling:
-        stored, shape = self.stored, self.shape
+    @cached_property
+    def tiling(self) -> Tiling:
+        stored, shape, dims = self.stored, self.shape, self.dims
         order = tuple(dims.index(dim) for dim in stored.dims)
         if memory_map(stored) is not None:
             steps = np.abs(stored.values.strides)

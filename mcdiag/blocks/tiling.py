@@ -11,7 +11,7 @@ from dataclasses import dataclass
 Shape = tuple[int, ...]
 Box = tuple[slice, ...]
 
-TILE_VALUES = 2**22  # read at once, where the chunks leave the choice
+TILE_VALUES = 2**21  # read at once, where the chunks leave the choice
 LARGEST_SLAB_VALUES = 2**24
 RUN_VALUES = 2**13  # reading less of a contiguous file costs as much as reading this
 

@@ -63,7 +63,7 @@ class Transposed:
             for span in spans(len(scalars), math.prod(values.shape[:2])):
                 rows = stretch(values, span).transpose(2, 0, 1)
                 self._file.write(np.ascontiguousarray(rows, self.dtype).data)
-            del values  # before the next is read
+            del values, rows  # before the next is read
         self._file.flush()
 
     def read(self, span: range) -> Stored:
