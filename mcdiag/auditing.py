@@ -158,7 +158,7 @@ def _after_burn_in(
         outcomes = _run(checks.OF_THE_DRAWS, settled)
 
     drift = _one("drift", _findings(outcomes))
-    unsettled = _one("burn-in", outcomes) or (drift and start.scalars[0] in drift.involved)
+    unsettled = _one("burn-in", outcomes) or (drift and drift.involved & set(start.scalars[:1]))
     if unsettled and _one("drift", first):
         return evidence, without_start
     if again := _one("burn-in", outcomes):

@@ -1,5 +1,7 @@
 """`burn-in`: the first draws are unlike the settled ones that follow."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mcdiag.checks.common import Affected, Outcomes, affected, finding
@@ -10,65 +12,100 @@ from mcdiag.numerics.block import Block
 from mcdiag.numerics.transients import transients
 from mcdiag.numerics.trends import trend, wanders
 from mcdiag.text import counted
-from mcdiag.trace import Floats
+from mcdiag.trace import Floats, Ints
 
 MOST_DROPPED = 0.8
 STILL_TRENDING = 0.5  # the late slope as a share of the whole run's
 FAR_START = 3  # ranges of the late draws; a random walk seldom starts further off
+FEWEST_TUNING_STEPS = 5
 MOST_FETCHED = 16
 SHIFTED = 1  # the column of `start_surprise` after that of outlying starts
 NEGLIGIBLE_LP = 5  # a mode this far below the others, in lp and in its sd, was only a detour
 
 
+class Start(NamedTuple):
+    scalars: Affected
+    drop: int
+    unsettled: Ints
+
+
 def check(evidence: Evidence) -> Outcomes:
-    scalars, drop = evidence.once(_transient)
-    if not drop:
+    (scalars, transient, _), adapting = evidence.once(_start), _adaptation(evidence)
+    if not (drop := max(transient, adapting)):
         return
-    draws = evidence.fetch([scalars.worst])
-    kept = Block(draws[..., drop:])
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        distance = np.abs(draws[0, :, 0] - kept.mean()).max() / kept.sd()[0]
-        bias = np.abs(Block(draws).mean() - kept.mean())[0] / kept.sd()[0]
+    message, numbers = "", {}
+    if transient:
+        draws = evidence.fetch([scalars.worst])
+        kept = Block(draws[..., drop:])
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            distance = np.abs(draws[0, :, 0] - kept.mean()).max() / kept.sd()[0]
+            bias = np.abs(Block(draws).mean() - kept.mean())[0] / kept.sd()[0]
+        numbers = {"start_distance": distance, "bias": bias}
+        message = (
+            f"The early draws of {scalars} are unlike the later ones: {scalars.worst_name} starts "
+            f"up to {distance:,.1f} sd from where it settles, and they move its mean by "
+            f"{bias:,.2f} sd. The chains had not yet forgotten their start. "
+        )
+    if adapting:
+        message += f"The step size was being tuned until draw {adapting:,}, so warm-up was left in."
     yield finding(
         "burn-in",
-        "fail",
-        f"The early draws of {scalars} are unlike the later ones: {scalars.worst_name} starts up to "
-        f"{distance:,.1f} sd from where it settles, and the early draws move its mean by "
-        f"{bias:,.2f} sd. The chains had not yet forgotten their start.",
+        "fail" if transient else "warn",
+        message.strip(),
         f"Drop the first {counted(drop, 'draw')} of each chain.",
-        scalars,
+        scalars if transient else (),
+        (),
         burn_in=drop,
-        start_distance=distance,
-        bias=bias,
+        **numbers,
     )
 
 
 def suggested(evidence: Evidence) -> int:
     """How many of the draws in use to drop; 0 if they look stationary."""
-    return evidence.once(_transient)[1] if evidence.long_enough else 0
+    return max(evidence.once(_start).drop, _adaptation(evidence)) if evidence.long_enough else 0
 
 
-def _transient(evidence: Evidence) -> tuple[Affected, int]:
-    needed = evidence.needed_surprise(3)
+def _adaptation(evidence: Evidence) -> int:
+    """The draws made while the step size changed. One that is jittered throughout gives 0."""
+    if (steps := evidence.trace.stat("step_size")) is None:
+        return 0
+    changes = np.flatnonzero((np.abs(np.diff(steps)) > 0).any(axis=0))
+    tuned = len(changes) >= FEWEST_TUNING_STEPS and changes[-1] < MOST_DROPPED * steps.shape[1]
+    return int(changes[-1]) + 2 if tuned else 0
+
+
+def unsettled(evidence: Evidence) -> Ints:
+    """Series whose start is unlike their end because they never level off: that is `drift`."""
+    return evidence.once(_start).unsettled
+
+
+def _start(evidence: Evidence) -> Start:
+    needed, is_direction = evidence.needed_surprise(3), evidence.is_direction
     surprises, lengths, late_shares = _measured(evidence, needed)
     # A long hold, or a stay in another mode, shifts a stretch of draws without being a transient.
     if stuck_series(evidence).any() or (poorly_weighed(evidence) and not _left_behind(evidence)):
         surprises[:, SHIFTED] = 0
+    # A direction would only blur what a scalar in it shows, or wander with it.
+    erratic = (surprises.max(axis=1) > needed) | (
+        evidence.series["ess_bulk"] < 10 * evidence.trace.chains
+    )
+    if erratic[~is_direction].any():
+        surprises[is_direction] = 0
     surprise = surprises.max(axis=1)
     length = np.where(surprises > needed, lengths, 0).max(axis=1)
 
     flagged = np.flatnonzero(surprise > needed)
     clearest = flagged[np.argsort(-surprise[flagged], kind="stable")[:MOST_FETCHED]]
-    settles = map(_settles, evidence.fetch(clearest), late_shares[clearest])
-    settling = clearest[np.fromiter(settles, bool)]
-    faulty = (surprise > needed) & (len(settling) > len(clearest) / 2)
-    faulty[clearest] = np.isin(clearest, settling)
-    drop = int(min(length[settling].max(initial=0), MOST_DROPPED * evidence.trace.draws))
+    cases = map(_settles, evidence.fetch(clearest), length[clearest], late_shares[clearest])
+    settles = np.fromiter(cases, bool)
+    faulty = (surprise > needed) & (settles.sum() > len(clearest) / 2)
+    faulty[clearest] = settles
+    drop = int(min(length[clearest[settles]].max(initial=0), MOST_DROPPED * evidence.trace.draws))
 
     if drop and (modes := evidence.modes):
         hidden = set(np.setdiff1d(np.arange(modes.count), modes.assignment[:, drop:]).tolist())
         drop = drop if hidden <= _left_behind(evidence) else 0
-    return affected(evidence, faulty, surprise), drop
+    return Start(affected(evidence, faulty, surprise), drop, clearest[~settles])
 
 
 def _measured(evidence: Evidence, needed: float) -> tuple[Floats, Floats, Floats]:
@@ -88,7 +125,7 @@ def _measured(evidence: Evidence, needed: float) -> tuple[Floats, Floats, Floats
     return surprises, lengths, late_shares
 
 
-def _settles(draws: Floats, late_share: float) -> bool:
+def _settles(draws: Floats, length: float, late_share: float) -> bool:
     """Whether a series levels off. One that goes on trending or wandering is `drift`."""
     centred = Block(draws[None]).centred
     late = centred[..., -int(late_share * centred.shape[2]) :]
@@ -97,7 +134,7 @@ def _settles(draws: Floats, late_share: float) -> bool:
     lines = trend(np.concatenate([centred, np.abs(centred)]), late_share)  # centre and spread
     clearest = lines.surprise.argmax()
     trending = lines.surprise[clearest] > 5 and lines.persistence[clearest] > STILL_TRENDING
-    return not trending and not wanders(late)[0]
+    return not (trending and length > centred.shape[2] / 5) and not wanders(late)[0]
 
 
 def _left_behind(evidence: Evidence) -> set[int]:

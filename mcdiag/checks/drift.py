@@ -1,13 +1,14 @@
 """`drift`: a trend or a random walk that does not settle.
 
-It only names what the ESS or the comparison of chains has already found wanting.
+It only names what the ESS, the comparison of chains or that of start and end has found wanting.
 """
 
 import numpy as np
 
+from mcdiag.checks.burn_in import unsettled
 from mcdiag.checks.common import Affected, Outcomes, affected, finding
 from mcdiag.checks.not_mixed import disagreeing
-from mcdiag.checks.slow_mixing import lacking
+from mcdiag.checks.shortfall import lacking
 from mcdiag.evidence import Evidence
 from mcdiag.numerics.block import Block
 from mcdiag.numerics.trends import trend, wanders
@@ -21,8 +22,10 @@ IDENTIFIED = 0.05  # a combination's variance, as a share of one scalar's
 
 def check(evidence: Evidence) -> Outcomes:
     ess = evidence.series["ess_bulk"]
-    suspect = evidence.once(lacking) | evidence.once(disagreeing)
-    if evidence.trace.draws < SHORTEST_CHAIN or not suspect.any():
+    suspect, never_level = evidence.once(lacking) | evidence.once(disagreeing), unsettled(evidence)
+    suspect &= evidence.trace.draws >= SHORTEST_CHAIN
+    suspect[never_level] = True
+    if not suspect.any():
         return
     lowest = np.flatnonzero(suspect)[np.argsort(ess[suspect], kind="stable")[:MOST_FETCHED]]
     block = Block(evidence.fetch(lowest))
@@ -34,7 +37,7 @@ def check(evidence: Evidence) -> Outcomes:
     # Among many equally slow series, a few wander by chance.
     walking = wanders(block.centred) & ~evidence.series["discrete"][lowest]
     walking &= walking[ess[lowest] < 3 * ess[lowest[0]]].mean() >= 0.5
-    drifting = centre | spread | walking
+    drifting = centre | spread | walking | np.isin(lowest, never_level)
     if not drifting.any():
         return
     faulty = suspect & drifting.all()
@@ -42,7 +45,7 @@ def check(evidence: Evidence) -> Outcomes:
     scalars = affected(evidence, faulty, -ess)
     row = int(np.flatnonzero(lowest == scalars.worst)[0]) if scalars.worst in lowest else 0
     how = "wanders like a random walk" if walking[row] else "trends to the end of the run"
-    how = how if walking[row] or centre[row] else "changes in spread to the end of the run"
+    how = "changes in spread to the end" if spread[row] > (walking[row] | centre[row]) else how
     identified = _identified(evidence, scalars)
     yield finding(
         "drift",
@@ -79,6 +82,8 @@ def _identified(evidence: Evidence, scalars: Affected) -> str | None:
     if not pinned.size or (combination.std() > 1e-9 and wanders(combination)[0]):
         return None
     main = np.flatnonzero(np.abs(weights) >= 0.1 * np.abs(weights).max())
+    if len(main) < 2:
+        return None
     coefficients = weights[main] / weights[main[0]] * (block.sd()[main[0]] / block.sd()[main])
     terms = [
         f"{'-' if c < 0 else '+'} {'' if f'{abs(c):.2g}' == '1' else f'{abs(c):.2g} '}{label}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcdiag.checks.common import Outcomes, affected, finding
+from mcdiag.checks.common import UNUSABLE_ESS, Outcomes, affected, finding
 from mcdiag.checks.jointly import joint_difference
 from mcdiag.evidence import Evidence
 from mcdiag.findings import Skipped
@@ -45,24 +45,25 @@ def _in_scalars(evidence: Evidence) -> Outcomes:
     # A shift in centre also changes the later aspects, so name the first that stands out.
     aspect = int(np.argmax(surprises[scalars.worst] >= surprises[scalars.worst].max() / 2))
     comparison = compare_chains(Block(evidence.fetch([scalars.worst])))[aspect]
-    differences, rhat = comparison.differences[0], evidence.series["rhat"][scalars.worst]
+    rhat, ess = (evidence.series[name][scalars.worst] for name in ("rhat", "ess_bulk"))
+    differences = comparison.differences[0]
     odd = int(np.abs(differences).argmax())
     size = differences[odd] * len(differences) / (len(differences) - 1)
-    between_chains = trace.chains > 1 and np.abs(comparison.t[0]).max() > 3
-    who = "The chains' first and second halves differ"
-    by = ""
+    between_chains = trace.chains > 1 and comparison.t[0].max() > 3
+    who, how = "The chains' early and late draws differ", f"they differ in {ASPECTS[aspect]}"
     if between_chains:
         who = f"Chain {trace.chain_ids[odd]} differs from the rest"
-        sense = (("below", "above"), ("narrower than", "wider than"))
-        if aspect < 2:
-            amount = f"about {abs(size):.2g} sd " if aspect == 0 else ""
-            by = f"it lies {amount}{sense[aspect][int(size > 0)]} them, and "
-            by = by.replace("lies", "is") if aspect else by
+        how = {
+            "centre": f"its centre lies about {abs(size):.2g} sd {'higher' if size > 0 else 'lower'}",
+            "spread": f"its spread is {'wider' if size > 0 else 'narrower'}",
+            "shape": "its distribution has another shape",
+        }[ASPECTS[aspect]]
     yield finding(
         "not-mixed",
-        "fail" if rhat > UNUSABLE_RHAT else "warn",
-        f"{who} in {scalars} by more than chance allows. In {scalars.worst_name} the difference is "
-        f"one of {ASPECTS[aspect]}: {by}R-hat is {rhat:.3f}. {CAUSE}",
+        "fail" if rhat > UNUSABLE_RHAT or ess < UNUSABLE_ESS else "warn",
+        f"{who} in {scalars} by more than chance allows: "
+        f"{f'in {scalars.worst_name} ' if len(scalars.series) > 1 else ''}{how}, and R-hat is "
+        f"{rhat:.3f}. {CAUSE}",
         ADVICE,
         scalars,
         [trace.chain_ids[odd]] if between_chains else [],

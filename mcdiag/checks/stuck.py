@@ -44,14 +44,15 @@ def check(evidence: Evidence) -> Outcomes:
     everything = any(s.series == WHOLE_STATE and s[1:] == longest[1:] for s in found)
     chains = trace.chain_ids[sorted({stretch.chain for stretch in found})]
     first = trace.starts[longest.chain] + longest.start
-    when = f"holds still for {longest.length:,} draws, from {first} to {first + longest.length - 1}"
+    when = (
+        f"holds still for {longest.length:,} draws (from {first} to {first + longest.length - 1})"
+    )
     frozen = longest.length == trace.draws
-    what = f"Chain {trace.chain_ids[longest.chain]}"
     yield finding(
         "stuck",
         "fail" if longest.length >= UNUSABLE_SHARE * trace.draws else "warn",
-        f"{what if everything else f'In {what.lower()}, {scalars}'} "
-        f"{'never moves' if frozen else when}, which the sampler's other rejections do not explain."
+        f"Chain {trace.chain_ids[longest.chain]} {'never moves' if frozen else when}"
+        f"{'' if everything else f' in {scalars}'}, which rejections elsewhere do not explain."
         + (f" In all, {chains_text(chains)} get stuck." if len(chains) > 1 else "")
         + " Its proposals are too large for that region, or an update is not being made.",
         "Lower the step size or reparameterise, check the starting values and that every parameter "

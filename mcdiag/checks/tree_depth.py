@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcdiag.checks.common import Outcomes, finding
-from mcdiag.checks.slow_mixing import correlated_pair
+from mcdiag.checks.shortfall import correlated_pair
 from mcdiag.evidence import Evidence
 from mcdiag.findings import Skipped
 from mcdiag.trace import MAX_TREE_DEPTH, Bools, Trace
@@ -20,13 +20,12 @@ def check(evidence: Evidence) -> Outcomes:
     if not saturated.any():
         return
     pair = correlated_pair(evidence)
-    cause = f"{pair[0]} and {pair[1]} correlate at {pair[2]:.6g}" if pair else "it is badly scaled"
     yield finding(
         "tree-depth",
         "warn" if saturated.mean() >= NOTABLE_SHARE else "note",
-        f"{saturated.sum():,} of {saturated.size:,} transitions ({100 * saturated.mean():.2g}%) hit "
-        "the tree depth limit. That costs efficiency and not validity. The posterior is long and "
-        f"thin, {'as' if pair else 'perhaps as'} {cause}.",
+        f"{saturated.sum():,} of {saturated.size:,} transitions ({100 * saturated.mean():.3g}%) "
+        "hit the tree depth limit, which costs efficiency and not validity. The posterior is long "
+        f"and thin: {pair or 'its scalars may differ widely in scale'}.",
         "Rescale or decorrelate the parameters, or use a dense metric. Raising the limit "
         "(`max_treedepth`) also works, and each level doubles the cost of such a draw.",
         pair[:2] if pair else (),

@@ -82,13 +82,26 @@ def find_modes(panel: Panel, valley_depths: Floats) -> Modes | None:
     for number, group in enumerate(groups):
         assignment[group] = np.argmin(separations[number, real])
     offsets = (features.T - centres[real][assignment]) / widths[real][assignment]
-    in_core = np.mean(offsets**2, axis=1) <= CORE_RADIUS**2
+    shape, ess_within = panel.standard.shape[1:], float(ess[real].sum())
+    in_core = (np.mean(offsets**2, axis=1) <= CORE_RADIUS**2).reshape(shape)
+    in_core &= ~_grazes(assignment.reshape(shape), in_core, sizes.sum() / ess_within)
     rows = panel.standard.reshape(panel.block.rows.shape)
     explained = sum(sizes[g] * rows[:, groups[g]].mean(axis=1) ** 2 for g in real) / sizes.sum()
     clearest = np.argsort(-explained, kind="stable")
     scalars = panel.scalars[clearest[explained[clearest] >= 0.1 * explained.max()]]
-    shape = panel.standard.shape[1:]
-    return Modes(assignment.reshape(shape), in_core.reshape(shape), ess[real].sum(), scalars)
+    return Modes(assignment.reshape(shape), in_core, ess_within, scalars)
+
+
+def _grazes(assignment: Ints, in_core: Bools, time: float) -> Bools:
+    """Brief visits to a mode in which chains otherwise stay long: another mode's overlapping tail."""
+    chain, mode = np.nonzero(in_core)[0], assignment[in_core]
+    begins = np.r_[True, (chain[1:] != chain[:-1]) | (mode[1:] != mode[:-1])]
+    visit = begins.cumsum() - 1
+    lengths = np.bincount(visit)[visit]  # of each draw's visit
+    usual = np.bincount(mode, lengths) / np.bincount(mode).clip(1)
+    grazes = np.zeros_like(in_core)
+    grazes[in_core] = (lengths < 3 * max(time, 1)) & (usual[mode] > 30 * lengths)
+    return grazes
 
 
 def _slowest_directions(panel: Panel) -> Floats:

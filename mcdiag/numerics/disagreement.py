@@ -12,6 +12,7 @@ from mcdiag.numerics.significance import Noise, f_surprise, noise_of, unskewed
 from mcdiag.trace import Floats
 
 ASPECTS = ("centre", "spread", "shape", "shape")
+HARMLESS_EXCESS = 0.4  # of variance between chains, which hundreds of them would make certain
 SMALLEST_DIFFERENCE = 0.1  # in sd; less than this matters to nobody, however certain
 
 
@@ -30,7 +31,7 @@ def compare_groups(means: Floats, draws: int, noise: Noise) -> Comparison:
         t = unskewed(differences / errors[:, None], noise.skewness_of_mean(draws)[:, None])
     # A chain may linger throughout, with a chance of about exp(-draws / time), whatever its mean.
     t = np.minimum(t, np.sqrt(2 * draws / noise.time)[:, None])
-    together = f_surprise(np.mean(t**2, axis=1), groups - 1, noise.df)
+    together = f_surprise((np.mean(t**2, axis=1) - HARMLESS_EXCESS).clip(0), groups - 1, noise.df)
     odd_one = f_surprise(np.max(t**2, axis=1), 1, noise.df) - np.log(groups)
     matters = np.abs(differences).max(axis=1) >= SMALLEST_DIFFERENCE
     return Comparison(np.where(matters, np.maximum(together, odd_one), 0), differences, t)

@@ -8,15 +8,16 @@ from mcdiag.numerics.block import Block
 from mcdiag.numerics.layout import split
 from mcdiag.numerics.mixing import mixing
 from mcdiag.numerics.significance import f_surprise, noise_of, unskewed
-from mcdiag.trace import Floats
+from mcdiag.trace import Floats, Ints
 
 TAIL_SHARE = 0.05
+MARGIN = 1.25  # for the part of a transient that fades into the noise
 SMALLEST_PULL = 1.5  # on the mean, in Monte Carlo standard errors
 
 
 class Transient(NamedTuple):
     surprise: Floats
-    length: Floats  # in draws, with a margin for the part that fades into the noise
+    length: Floats  # in draws
 
 
 def outlying_start(block: Block, late: int, lattice: Floats) -> Transient:
@@ -48,35 +49,47 @@ def outlying_start(block: Block, late: int, lattice: Floats) -> Transient:
         )
         offsets = draws - own_end.mean(axis=1, keepdims=True)
         arrived = offsets * np.sign(offsets[:, :1]) <= own_end.std(axis=1, keepdims=True)
-        length[scalar] = np.ceil(1.25 * arrived.argmax(axis=1).max())
+        length[scalar] = np.ceil(MARGIN * arrived.argmax(axis=1).max())
     return Transient(surprise, length)
 
 
 def shifted_start(scores: Floats, late: int) -> Transient:
     """Early stretches whose mean differs from the chain's own over its last `late` draws.
 
-    Each chain is tested alone, and all together, for stretches of every length.
+    The furthest chain is tested alone, and all together, for stretches of every length.
     """
-    _, chains, draws = scores.shape
+    count, chains, draws = scores.shape
     end = np.ascontiguousarray(scores[..., -late:])
     noise = noise_of(split(end), mixing(split(end)), within=False)
-    sd, time = noise.sd[:, None, None], noise.time[:, None, None]
+    time, skewness = noise.time[:, None], noise.skewness[:, None]
     lengths = np.unique(np.geomspace(1, draws - late, 4 + 3 * int(np.log2(draws))).astype(int))
     pieces = np.add.reduceat(scores[..., : lengths[-1]], np.r_[0, lengths[:-1]], axis=2)
-    mcse = np.sqrt(time / (chains * draws))
-    found = []
     with np.errstate(divide="ignore", invalid="ignore"):
-        alone = (pieces.cumsum(axis=2) / lengths - end.mean(axis=2, keepdims=True)) / sd
-        for shifts, pooled in ((alone, 1), (alone.mean(axis=1, keepdims=True), chains)):
-            largest = np.abs(shifts).max(axis=1, keepdims=True)
-            t = largest / np.sqrt((np.minimum(time / lengths, 1) + time / late) / pooled)
-            independent = np.maximum(lengths / time, 1) * pooled
-            t = unskewed(t, noise.skewness[:, None, None] / np.sqrt(independent))
-            pull = largest * lengths * pooled / (chains * draws)
-            t = np.nan_to_num(np.where(pull >= SMALLEST_PULL * mcse, t, 0)[:, 0], posinf=0)
-            tests = np.log2(draws) * chains / pooled
-            surprise = f_surprise(t.max(axis=1) ** 2, 1, noise.df) - np.log(tests)
-            found.append(Transient(surprise, np.ceil(1.6 * lengths[t.argmax(axis=1)])))
+        excess = pieces.cumsum(axis=2) - lengths * end.mean(axis=2, keepdims=True)
+        sums = np.nan_to_num(excess / noise.sd[:, None, None], posinf=0, neginf=0)
+
+    def error(length: Ints, pooled: int) -> Floats:
+        return length * np.sqrt((np.minimum(time / length, 1) + time / late) / pooled)
+
+    furthest = np.abs(sums / error(lengths, 1)[:, None]).max(axis=2).argmax(axis=1)
+    found = []
+    for total, pooled in ((sums[np.arange(count), furthest], 1), (sums.mean(axis=1), chains)):
+        independent = np.maximum(lengths / time, 1) * pooled
+        t = unskewed(total / error(lengths, pooled), skewness / np.sqrt(independent))
+        matters = np.abs(total) * pooled >= SMALLEST_PULL * np.sqrt(chains * draws * time)
+        t = np.nan_to_num(np.where(matters, t, 0))
+        surprise = f_surprise(t.max(axis=1) ** 2, 1, noise.df)
+
+        # It is over once the draws from there to about twice as far no longer lean the same way.
+        clearest, ahead = (
+            t.argmax(axis=1),
+            np.minimum(np.arange(len(lengths)) + 3, len(lengths) - 1),
+        )
+        leaning = np.sign(total[np.arange(count), clearest])[:, None] * (total[:, ahead] - total)
+        over = ~(leaning > error((lengths[ahead] - lengths).clip(1), pooled))
+        length = lengths[(over & (lengths >= lengths[clearest, None])).argmax(axis=1)]
+        tests = np.log2(draws) * chains / pooled
+        found.append(Transient(surprise - np.log(tests), np.ceil(MARGIN * length)))
     return most_surprising(found)
 
 

@@ -28,7 +28,8 @@ def trend(series: Floats, late_share: float) -> Trend:
         r = (np.sum(residuals[..., 1:] * residuals[..., :-1], axis=(1, 2)) / squares).clip(0, 0.99)
         time, df = (1 + r) / (1 - r), chains * (batches - 2)
         error = squares / df * time / leverage
-        each = f_surprise(np.mean(slopes**2, axis=1) / error, chains, df / time)
+        # Fitting a line hides up to half of the residuals' autocorrelation time.
+        each = f_surprise(np.mean(slopes**2, axis=1) / (2 * error), chains, df / time)
         common = f_surprise(chains * slopes.mean(axis=1) ** 2 / error, 1, df / time)
         # Noise adds `error` to a slope's square, and as much to its product with the late slope.
         own = (np.mean(slopes * late_slopes, axis=1) - error) / (np.mean(slopes**2, axis=1) - error)
