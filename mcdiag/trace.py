@@ -32,7 +32,7 @@ class Variable:
     """One named array with dimensions (chain, draw, ...), in memory or not."""
 
     name: str
-    data: xr.Variable
+    data: "xr.Variable[Any, Any]"
     indices: tuple[Sequence[Any], ...] = ()  # the source's own, for each further axis
 
     @cached_property
@@ -127,7 +127,10 @@ class Trace:
         """The draws in use from a stored (chain, draw, ...) array; a view where possible."""
         if self.chains == len(stored) and self.starts.min() == self.starts.max():
             return stored[:, self.starts[0] : self.lengths[0]]
-        return stored[self.chain_ids[:, None], self.starts[:, None] + np.arange(self.draws)]
+        gathered: NDArray[Any] = stored[
+            self.chain_ids[:, None], self.starts[:, None] + np.arange(self.draws)
+        ]
+        return gathered
 
     def stat(self, name: str) -> Floats | None:
         """One of the sampler's statistics as (chain, draw), if the run has it."""

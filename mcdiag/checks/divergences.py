@@ -37,9 +37,9 @@ def check(evidence: Evidence) -> Outcomes:
     yield finding(
         "divergences",
         "fail" if diverging.mean() >= UNUSABLE_SHARE else "warn",
-        f"{count:,} of {diverging.size:,} transitions diverged ({100 * diverging.mean():.2g}%).{where} "
-        "The step size is too large for the curvature somewhere, so that region is under-explored "
-        "and the estimates may be biased.",
+        f"{count:,} of {diverging.size:,} transitions diverged ({100 * diverging.mean():.2g}%)."
+        f"{where} The step size is too large for the curvature somewhere, so that region is "
+        "under-explored and the estimates may be biased.",
         "Reparameterise (for a hierarchical scale, use the non-centred form), or raise the target "
         "acceptance rate (`adapt_delta`, `target_accept`) to 0.95 or more, which slows each draw.",
         evidence.labels(favoured),
@@ -51,12 +51,13 @@ def check(evidence: Evidence) -> Outcomes:
 
 def _shifts(evidence: Evidence, diverging: Bools) -> Floats:
     """Each scalar's mean normal score over the divergent draws."""
-    weights = split(1.0 * diverging[None])[0]
+    weights = split(diverging[None].astype(np.float64))[0]
     if not weights.any():
         return np.zeros(evidence.trace.scalars)
 
     def of_block(draws: Floats, _: int) -> Floats:
         shifts: Floats = np.einsum("ijk,jk->i", Block(draws).normal_scores, weights)
-        return shifts / weights.sum()
+        mean_scores: Floats = shifts / weights.sum()
+        return mean_scores
 
     return np.concatenate(list(map_blocks(evidence.trace, of_block)))

@@ -54,7 +54,7 @@ def _in_scalars(evidence: Evidence) -> Outcomes:
     if between_chains:
         who = f"Chain {trace.chain_ids[odd]} differs from the rest"
         how = {
-            "centre": f"its centre lies about {abs(size):.2g} sd {'higher' if size > 0 else 'lower'}",
+            "centre": f"its centre lies {abs(size):.2g} sd {'higher' if size > 0 else 'lower'}",
             "spread": f"its spread is {'wider' if size > 0 else 'narrower'}",
             "shape": "its distribution has another shape",
         }[ASPECTS[aspect]]

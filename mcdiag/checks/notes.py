@@ -28,15 +28,17 @@ def check(evidence: Evidence) -> Outcomes:
         yield finding(
             "ensemble",
             "note",
-            f"The {trace.chains} chains are interacting walkers, so R-hat across them is optimistic. "
-            "They were judged by their autocorrelation time and searched for stranded walkers.",
+            f"The {trace.chains} chains are interacting walkers, so R-hat across them is "
+            "optimistic. They were judged by their autocorrelation time, and searched for "
+            "stranded walkers.",
             "For a comparison of independent runs, start a second ensemble elsewhere.",
         )
     elif trace.chains == 1:
         yield finding(
             "single-chain",
             "note",
-            "With one chain, only its halves can be compared, and a mode that it missed leaves no sign.",
+            "With one chain, only its halves can be compared, and a mode that it missed leaves "
+            "no sign.",
             "Run four or more chains from dispersed starts.",
         )
     yield from _unequal(trace)
@@ -49,8 +51,10 @@ def without_stubs(trace: Trace) -> Trace:
 
 
 def _unequal(trace: Trace) -> Outcomes:
-    lengths = Trace.of(trace.tree).lengths if "padding" in trace.tree["posterior"].coords else []
-    if len(set(lengths)) < 2:
+    if "padding" not in trace.tree["posterior"].variables:
+        return
+    lengths = Trace.of(trace.tree).lengths
+    if lengths.min() == lengths.max():
         return
     aside = np.setdiff1d(np.arange(len(lengths)), trace.chain_ids)
     seen = f"The chains have {min(lengths):,} to {max(lengths):,} draws."

@@ -19,8 +19,8 @@ def check(evidence: Evidence) -> Outcomes:
     yield finding(
         "periodic",
         "warn",
-        f"There is a cycle in {scalars}: {scalars.worst_name} repeats every {period} draws, with an "
-        f"autocorrelation of {echo:.2f} many periods later. A periodic chain never forgets its "
+        f"There is a cycle in {scalars}: {scalars.worst_name} repeats every {period} draws, with "
+        f"an autocorrelation of {echo:.2f} many periods later. A periodic chain never forgets its "
         "phase, so the ESS and MCSE do not hold, and thinning can hide whole regions.",
         "Make the kernel lazy (stay put on a coin flip, which halves its speed), or randomise the "
         "order of updates or HMC's trajectory length.",

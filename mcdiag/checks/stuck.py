@@ -8,7 +8,7 @@ from mcdiag.checks.common import Outcomes, affected, chains_text, finding
 from mcdiag.evidence import Evidence
 from mcdiag.numerics.holds import holds
 from mcdiag.text import counted
-from mcdiag.trace import Bools, Floats
+from mcdiag.trace import Bools, Floats, Ints
 
 BEYOND_CHANCE = 4  # times the longest hold expected; acceptance rates vary over a target
 SHORTEST_HOLD, SMALLEST_SHARE = 20, 0.005
@@ -52,7 +52,7 @@ def check(evidence: Evidence) -> Outcomes:
         "stuck",
         "fail" if longest.length >= UNUSABLE_SHARE * trace.draws else "warn",
         f"Chain {trace.chain_ids[longest.chain]} {'never moves' if frozen else when}"
-        f"{'' if everything else f' in {scalars}'}, which rejections elsewhere do not explain."
+        f"{'' if everything else f' in {scalars}'}, which ordinary rejections do not explain."
         + (f" In all, {chains_text(chains)} get stuck." if len(chains) > 1 else "")
         + " Its proposals are too large for that region, or an update is not being made.",
         "Lower the step size or reparameterise, check the starting values and that every parameter "
@@ -87,8 +87,8 @@ def stretches(evidence: Evidence) -> list[Stretch]:
 
 def stuck_series(evidence: Evidence) -> Bools:
     series = evidence.series
-    columns = (series[name] for name in ("hold_length", "hold_expected", "holds_alike", "discrete"))
-    long = _too_long(*columns, draws=evidence.trace.draws)
+    held = series["hold_length"], series["hold_expected"], series["holds_alike"]
+    long = _too_long(*held, series["discrete"], evidence.trace.draws)
     never_moves = (series["moves"] == 0) & (evidence.trace.draws >= 4)
     stuck: Bools = (long | never_moves) & evidence.moving & ~evidence.is_direction
     return stuck
@@ -99,12 +99,11 @@ def _limit(expected: Floats, draws: int) -> Floats:
     return np.maximum(BEYOND_CHANCE * expected, shortest)
 
 
-def _too_long(
-    length: Floats, expected: Floats, alike: Floats, discrete: Bools, draws: int
-) -> Bools:
+def _too_long(length: Ints, expected: Floats, alike: Ints, discrete: Bools, draws: int) -> Bools:
     """A discrete value may be held for long, so it takes other holds of it to judge one."""
     comparable = ~discrete | (alike >= FEWEST_HOLDS_ALIKE) | (length == draws)
-    return comparable & (length >= _limit(expected, draws))
+    too_long: Bools = comparable & (length >= _limit(expected, draws))
+    return too_long
 
 
 def _holds_of(series: int, values: Floats, shortest: Floats) -> list[Stretch]:

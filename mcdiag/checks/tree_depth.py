@@ -38,7 +38,8 @@ def check(evidence: Evidence) -> Outcomes:
 def _saturated(trace: Trace) -> Bools | None:
     depth = trace.stat("tree_depth")
     if depth is not None and MAX_TREE_DEPTH in trace.tree["sample_stats"].attrs:
-        return np.greater_equal(depth, trace.tree["sample_stats"].attrs[MAX_TREE_DEPTH])
+        at_limit: Bools = np.greater_equal(depth, trace.tree["sample_stats"].attrs[MAX_TREE_DEPTH])
+        return at_limit
     for name in ("reached_max_treedepth", "reached_max_tree_depth"):
         if (reached := trace.stat(name)) is not None:
             return reached > 0

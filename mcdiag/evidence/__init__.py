@@ -144,7 +144,8 @@ def lattice_bound(columns: Columns) -> Bools:
         narrow = (columns["high"] - columns["low"]) / gap < 12
         decimal = np.abs(np.log10(gap) - np.round(np.log10(gap))) < 0.01
     # Whole numbers are counts, years or states until they have six digits.
-    return narrow & (steps >= np.where(decimal & (gap < 0.5), 30, 1e5)) & np.isfinite(gap)
+    bound: Bools = narrow & (steps >= np.where(decimal & (gap < 0.5), 30, 1e5)) & np.isfinite(gap)
+    return bound
 
 
 def _moving(columns: Columns) -> Bools:

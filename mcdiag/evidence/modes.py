@@ -32,7 +32,8 @@ class Modes:
     @cached_property
     def membership(self) -> Floats:
         """(mode, chain, draw) indicators."""
-        return 1.0 * (self.assignment == np.arange(self.count)[:, None, None])
+        indicators: Floats = 1.0 * (self.assignment == np.arange(self.count)[:, None, None])
+        return indicators
 
     @cached_property
     def shares(self) -> Floats:
@@ -93,7 +94,7 @@ def find_modes(panel: Panel, valley_depths: Floats) -> Modes | None:
 
 
 def _grazes(assignment: Ints, in_core: Bools, time: float) -> Bools:
-    """Brief visits to a mode in which chains otherwise stay long: another mode's overlapping tail."""
+    """Brief visits to a mode where chains otherwise stay long: the tail of another mode."""
     chain, mode = np.nonzero(in_core)[0], assignment[in_core]
     begins = np.r_[True, (chain[1:] != chain[:-1]) | (mode[1:] != mode[:-1])]
     visit = begins.cumsum() - 1

@@ -47,7 +47,8 @@ class Panel:
     @cached_property
     def correlations(self) -> Floats:
         rows = self.standard.reshape(self.block.rows.shape)
-        return rows @ rows.T / self.block.total
+        standard: Floats = rows @ rows.T / self.block.total
+        return standard
 
     @cached_property
     def whitening(self) -> Floats:
@@ -77,4 +78,5 @@ class Panel:
     def main_scalars(self, weights: Floats) -> Ints:
         """The scalars that make up a direction, the weightiest first."""
         order = np.argsort(-np.abs(weights), kind="stable")
-        return self.scalars[order[np.abs(weights[order]) >= 0.25 * np.abs(weights).max()]]
+        main: Ints = self.scalars[order[np.abs(weights[order]) >= 0.25 * np.abs(weights).max()]]
+        return main

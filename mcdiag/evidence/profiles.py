@@ -27,7 +27,8 @@ def mode_profiles(evidence: Evidence) -> list[Profile]:
 def differing(evidence: Evidence) -> Bools:
     """The scalars that differ between modes."""
     first, *others = evidence.once(mode_profiles)
-    return np.logical_or.reduce([changed(first, other) for other in others])
+    differs: Bools = np.logical_or.reduce([changed(first, other) for other in others])
+    return differs
 
 
 def _moments(groups: Ints, draws: Floats, _: int) -> Floats:

@@ -165,7 +165,8 @@ class Block:
         """By the delta method, from the variance of the squared deviations."""
         fourth = np.einsum("ijk,ijk->i", self.squares, self.squares) / self.total
         variance = np.maximum(fourth - self._mean_square**2, 0) / self.ess_sd()
-        return np.sqrt(variance / (4 * self._mean_square)) * self.units
+        mcse: Floats = np.sqrt(variance / (4 * self._mean_square)) * self.units
+        return mcse
 
     def mcse_quantile(self, p: float) -> Floats:
         """Half the distance between the draws at the ends of a one-sigma interval for the rank."""

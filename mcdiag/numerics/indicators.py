@@ -25,7 +25,10 @@ def indicator_mixing(series: Floats, limits: Floats) -> Mixing:
         places = np.empty((chains, draws + 2), np.int32)
         _measure_indicator(series, limits, places, np.empty(draws + 1), means, results)
     return finish(
-        lambda slow: 1.0 * (series[slow] <= limits[slow, None, None]), draws, means, results
+        lambda slow: (series[slow] <= limits[slow, None, None]).astype(np.float64),
+        draws,
+        means,
+        results,
     )
 
 
@@ -76,7 +79,7 @@ def _measure_indicator(
                             break
                         covariances[at[j] - at[i]] += product
                         product = -product
-                    for lag, step in ((np.int64(at[i]), -mean), (draws - at[i], mean)):
+                    for lag, step in ((at[i] + 0, -mean), (draws - at[i], mean)):
                         if lag < lags:
                             covariances[lag] += sign * step * (2 if lag == 0 else 1)
                     sign = -sign

@@ -37,7 +37,8 @@ def centre(rows: Floats, units: Floats, out: Floats, means: Floats) -> None:
 
 def units_of(largest: Floats) -> Floats:
     """Powers of two near `largest`: dividing by them is exact and keeps squares in range."""
-    return np.ldexp(1.0, np.frexp(largest)[1].clip(-1000, 1000))
+    units: Floats = np.ldexp(1.0, np.frexp(largest)[1].clip(-1000, 1000))
+    return units
 
 
 def split(series: Floats) -> Floats:

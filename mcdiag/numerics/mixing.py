@@ -32,7 +32,8 @@ class Mixing:
 
     @property
     def total(self) -> int:
-        return self.draws * self.means.shape[1]
+        total: int = self.draws * self.means.shape[1]
+        return total
 
     @property
     def rhat(self) -> Floats:
@@ -77,7 +78,8 @@ def autocovariance(chains: Floats, pooled: bool = False) -> Floats:
     parts = fft.rfft(centred).view(np.float64)
     squares = np.einsum("ijk,ijk->ik", parts, parts) / count if pooled else np.square(parts)
     result: Floats = fft.irfft(squares[..., ::2] + squares[..., 1::2], length)[..., :draws]
-    return result / draws
+    covariances: Floats = result / draws
+    return covariances
 
 
 @kernel("UniTuple(f8, 2)(f8[::1], i8, f8, f8)")

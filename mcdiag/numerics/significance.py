@@ -38,7 +38,7 @@ class Noise(NamedTuple):
     df: Floats  # of that estimate
     skewness: Floats  # a bound on that of a mean of `time` draws
 
-    def skewness_of_mean(self, draws: ArrayLike) -> Floats:
+    def skewness_of_mean(self, draws: int) -> Floats:
         return self.skewness / np.sqrt(np.maximum(draws / self.time, 1))
 
 

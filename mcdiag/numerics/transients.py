@@ -69,7 +69,8 @@ def shifted_start(scores: Floats, late: int) -> Transient:
         sums = np.nan_to_num(excess / noise.sd[:, None, None], posinf=0, neginf=0)
 
     def error(length: Ints, pooled: int) -> Floats:
-        return length * np.sqrt((np.minimum(time / length, 1) + time / late) / pooled)
+        variance: Floats = (np.minimum(time / length, 1) + time / late) / pooled
+        return np.sqrt(variance * length**2)
 
     furthest = np.abs(sums / error(lengths, 1)[:, None]).max(axis=2).argmax(axis=1)
     found = []

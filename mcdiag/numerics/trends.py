@@ -48,7 +48,8 @@ def wanders(series: Floats) -> Bools:
     with np.errstate(invalid="ignore"):
         straying = means.var(axis=2).mean(axis=1) / np.mean(np.diff(means) ** 2, axis=(1, 2))
     lowest = min(special.gammaincinv(2 * chains, 0.02) / (2 * chains), 0.6)
-    return np.greater(straying / batches, max(lowest, 0.2) / 4)
+    strays: Bools = np.greater(straying / batches, max(lowest, 0.2) / 4)
+    return strays
 
 
 def _lines(means: Floats) -> tuple[Floats, Floats, float]:
