@@ -15,24 +15,27 @@ VALLEY = 0.7  # a dip counts once it halves the density
 
 
 def climb(
-    ground: Ground, starts: Floats, evaluations: int, home: float = 0.0
+    ground: Ground, starts: Floats, evaluations: int, home: float = 0.0, fineness: float = 0.01
 ) -> tuple[Floats, Floats]:
     """Where each start ends under BFGS and how high, within about so many evaluations.
 
     The climbs advance together, so that a vectorised density gets batches. One that comes from
     outside into the ball of radius `home` about the origin is dropped, with height -inf.
+    Differences are taken over `fineness` times the local width.
     """
     z = starts.copy()
     count, dimension = z.shape
     height = ground(z)
     inverse = np.tile(np.eye(dimension), (count, 1, 1))  # of minus the Hessian
     step, slope = np.zeros_like(z), np.zeros_like(z)
-    probe = 1e-4 * (1 + np.linalg.norm(z, axis=1) / 10)
+    probe = fineness * (1 + np.linalg.norm(z, axis=1)) / 30
     active = np.flatnonzero(np.isfinite(height))
     slow, outside = np.zeros(count, int), np.linalg.norm(z, axis=1) > 2 * home
-    for _ in range(40 + 2 * dimension):
-        # When the budget runs short, the highest climbs go on.
-        active = active[np.argsort(-height[active])][: max(evaluations, 0) // (dimension + 12)]
+    for turn in range(40 + 3 * dimension):
+        # Climbs that go on long will go on longer, so the budget is kept for the highest.
+        affordable = max(evaluations, 0) // (dimension + 12)
+        room = min(affordable, max(affordable // (1 + 3 * turn * dimension // 30), 1))
+        active = active[np.argsort(-height[active])][:room]
         if not len(active):
             break
         gradient = _gradient(ground, z[active], height[active], probe[active])
@@ -46,15 +49,25 @@ def climb(
         z[active] += step[active]
         gain = reached - height[active]
         height[active] = reached
-        # Differences are taken over a small part of the local width, as the last step shows it.
         width = np.linalg.norm(step[active], axis=1) / np.sqrt(2 * gain + 1e-300)
-        shorter = np.minimum(width * 0.01 * (1 + np.sqrt(gain) / 10), 10 * probe[active])
-        probe[active] = np.where(gain > 0, np.minimum(shorter, 0.01 + gain), probe[active] * 30)
+        fitting = fineness * np.minimum(width, 1) * (1 + np.sqrt(gain) / 10)
+        # A step that gains nothing may have been misled by rounding.
+        probe[active] = np.where(gain > 0, fitting, probe[active] * 30)
         slow[active] = np.where(gain < SETTLED, slow[active] + 1, 0)
         inverse[active[gain <= 0]] = np.eye(dimension)
         height[outside & (np.linalg.norm(z, axis=1) < home)] = -np.inf
         active = active[(slow[active] < 2) & np.isfinite(height[active])]
     return z, height
+
+
+def finest_difference(ground: Ground, z: Floats) -> float:
+    """The `fineness` that the noise of the ground near z allows, as in single precision."""
+    line = np.linspace(-1, 1, 12)
+    heights = ground(z + 0.003 * line[:, None] * unit(np.ones_like(z)))
+    if not np.isfinite(heights).all():
+        return 0.01
+    noise = np.std(heights - np.polynomial.Polynomial.fit(line, heights, 3)(line))
+    return float(np.clip(3 * np.sqrt(noise), 1e-5, 0.03))
 
 
 def _gradient(ground: Ground, z: Floats, height: Floats, probe: Floats) -> Floats:

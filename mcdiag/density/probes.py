@@ -14,7 +14,11 @@ def along_rays(
 ) -> list[Floats]:
     """Starts from rays in random directions, each with its opposite."""
     pairs = max(budget // (2 * len(RADII)), 1)
-    directions = unit(rng.standard_normal((pairs, land.dimension)))
+    # Another mode is likeliest to be the broader one where this one is thin, so some rays lean there.
+    axes = land.frame.axes
+    thinness = 1 / np.linalg.norm(axes / np.linalg.norm(axes, axis=0), axis=1)
+    leaning = thinness ** rng.choice([0, 0, 0, 1, 3, 8], (pairs, 1))
+    directions = unit(leaning * rng.standard_normal((pairs, land.dimension)))
     directions = np.vstack([directions, -directions])
     radii = RADII * np.exp(rng.uniform(-0.3, 0.3, (len(directions), 1)))
     points = land.fold(origin + radii[..., None] * directions[:, None])
@@ -31,15 +35,17 @@ def along_rays(
     ]
 
 
-def along_axes(land: Landscape, origin: Floats, height: float, budget: int) -> list[Floats]:
+def along_axes(
+    land: Landscape, origin: Floats, height: float, budget: int, rng: np.random.Generator
+) -> list[Floats]:
     """Starts from scans that move one scalar, first coarse and then fine where a peak can hide."""
-    lone, led = land.frame.lone_moves(), land.frame.led_moves()
-    directions = np.vstack([lone, led[(lone * led).sum(1) < 0.9]])[: budget // (4 * len(RADII))]
+    directions = rng.permutation(land.frame.lone_moves())[: budget // (2 * len(RADII))]
     if not len(directions):
         return []
     directions = np.vstack([directions, -directions])
     ends = np.minimum(_room(land, origin, directions), REACH)
-    radii = RADII[0] * (ends[:, None] / RADII[0]) ** np.linspace(0, 1, len(RADII))
+    ends *= rng.uniform(0.6, 1, len(ends)) ** (ends == REACH)  # a second scan sees new ground
+    radii = np.geomspace(RADII[0], ends, len(RADII), axis=1)
     points = origin + radii[..., None] * directions[:, None]
     heights = land(points)
     starts = [_bends(points, radii, height - heights)]

@@ -9,7 +9,7 @@ from scipy import special
 
 from mcdiag.density import probes
 from mcdiag.density.bumps import Bump, bridge, laplace, log_mean, widths, wins
-from mcdiag.density.climbing import VALLEY, climb, joined
+from mcdiag.density.climbing import VALLEY, climb, finest_difference, joined
 from mcdiag.density.function import SEARCHING, OutOfBudget, Unavailable
 from mcdiag.density.landscape import Landscape
 from mcdiag.density.symmetries import by_symmetry
@@ -120,6 +120,7 @@ def _explore(
     origins, climbs, scanned = homes[:3], 0, False
     # Where climbs are dear, one that is back among the draws is not followed to the top.
     home = np.sqrt(land.dimension) if land.dimension >= 8 else 0.0
+    fineness = finest_difference(land, land.coordinates(land.target.x[land.anchor]))
     for share in (0.6, 1.0):
         floor = max(reserve, land.evaluate.limit // 4) if peaks else reserve
         budget = int(share * (land.evaluate.left - floor))
@@ -127,7 +128,7 @@ def _explore(
         if budget < 20 * (land.dimension + 12):
             continue
         # Climbs cost more in more dimensions, so the probes get less.
-        probing = int(budget * np.interp(land.dimension, [2, 30], [0.7, 0.5])) // len(origins)
+        probing = int(budget * np.interp(land.dimension, [2, 30], [0.8, 0.45])) // len(origins)
         queues = []
         for origin in origins:
             top, height, rest = origin.z, origin.height, probing
@@ -135,14 +136,15 @@ def _explore(
                 before = land.evaluate.left
                 queues += by_symmetry(land, top, height, variable, int(0.7 * probing))
                 rest -= (before - land.evaluate.left) // 2  # the climbs pay the other half
-                queues += probes.along_axes(land, top, height, int(0.7 * rest))
-                rest = int(0.3 * rest)
-            queues += probes.along_rays(land, top, height, rest, rng)
+            on_axes = int(rest * np.interp(land.dimension, [2, 30], [0.2 if scanned else 0.5, 0.7]))
+            queues += probes.along_axes(land, top, height, on_axes, rng)
+            queues += probes.along_rays(land, top, height, rest - on_axes, rng)
         turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
-        starts = np.array([start for start in turns if start is not None][:MOST_CLIMBS])
+        unfinished = [peak.z for peak in peaks[:1]]  # the budget may have cut its climb short
+        starts = np.array([*unfinished, *(z for z in turns if z is not None)][:MOST_CLIMBS])
         while len(starts) and (left := land.evaluate.left - floor) > 6 * (land.dimension + 12):
             count = max(left // (15 * (land.dimension + 4)), 1)
-            tops, heights = climb(land, starts[:count], left, home)
+            tops, heights = climb(land, starts[:count], left, home, fineness)
             peaks += [Peak(*top) for top in zip(tops, heights, strict=True) if top[1] > -np.inf]
             starts, climbs = starts[count:], climbs + len(tops)
         peaks = [peak for peak in peaks if not any(_same(peak, known) for known in homes)]
