@@ -43,6 +43,11 @@ def from_array(source: Any, origin: str, request: Request) -> xr.Dataset:
     return from_mapping(named, origin, request)
 
 
+def as_fields(source: Any) -> Any:
+    """A named tuple is a dict of variables, not a list of chains."""
+    return source._asdict() if isinstance(source, tuple) and hasattr(source, "_asdict") else source
+
+
 def by_variable(chains: Sequence[Mapping[Any, Any]], origins: Sequence[str]) -> dict[Any, Any]:
     """A dict for each chain, turned into a list of chains for each name."""
     for chain, origin in zip(chains, origins, strict=True):
@@ -54,8 +59,8 @@ def _flattened(source: Mapping[Any, Any]) -> dict[Any, Any]:
     """Nested parameters, as JAX users keep them, under dotted names."""
     flat: dict[Any, Any] = {}
     for name, value in source.items():
-        if isinstance(value, Mapping):
-            flat |= {f"{name}.{inner}": array for inner, array in _flattened(value).items()}
+        if isinstance(fields := as_fields(value), Mapping):
+            flat |= {f"{name}.{inner}": array for inner, array in _flattened(fields).items()}
         else:
             flat[name] = value
     return flat

@@ -30,10 +30,12 @@ def read(fit: Any, request: Request) -> Groups | None:
     if kind == "CmdStanMCMC":
         files = fit.csv_files if hasattr(fit, "csv_files") else fit.runset.csv_files
         return formats.read(files, request)
+    if kind == "MultiTrace":
+        return _multitrace(fit, kind, request)
     if hasattr(fit, "get_chain") and hasattr(fit, "get_log_prob"):
         return _ensemble(fit, kind)
     if hasattr(fit, "get_samples") and hasattr(fit, "num_chains"):
-        return _pyro(fit, kind, request)
+        return _numpyro(fit, kind, request)
     return None
 
 
@@ -51,8 +53,24 @@ def _ensemble(fit: Any, kind: str) -> Groups:
     return ensemble.from_steps(fit.get_chain(), fit.get_log_prob(), names, _library(fit))
 
 
-def _pyro(fit: Any, kind: str, request: Request) -> Groups:
-    """NumPyro's MCMC, or Pyro's."""
+def _multitrace(fit: Any, kind: str, request: Request) -> Groups:
+    """What PyMC returns with `return_inferencedata=False`."""
+    by_chain = {"combine": False, "squeeze": False}
+    names = [name for name in fit.varnames if not name.endswith("__")]  # not the transformed copies
+    found = {
+        "posterior": {name: fit.get_values(name, **by_chain) for name in names},
+        "sample_stats": {
+            name: fit.get_sampler_stats(name, **by_chain) for name in fit.stat_names - {"warning"}
+        },
+    }
+    return {
+        group: arrays.from_mapping(values, kind, request, **_library(fit))
+        for group, values in found.items()
+        if values
+    }
+
+
+def _numpyro(fit: Any, kind: str, request: Request) -> Groups:
     if getattr(fit, "last_state", True) is None:
         raise refusal(kind, "has not been run")
     samples, attrs = fit.get_samples(group_by_chain=True), _library(fit)

@@ -47,7 +47,12 @@ def conform(groups: Groups, origin: str, request: Request) -> Groups:
 
 
 def _is_draws(variable: Variable) -> bool:
-    return "chain" in variable.dims and "draw" in variable.dims and variable.dtype.kind in "biuf"
+    dims = set(variable.dims)
+    return (
+        dims.issuperset(SAMPLE_DIMS)
+        and len(dims) == variable.ndim
+        and variable.dtype.kind in "biuf"
+    )
 
 
 def _holds_draws(group: xr.Dataset | xr.DataTree) -> bool:
@@ -88,16 +93,22 @@ def _with_sample_dims(group: xr.Dataset) -> xr.Dataset:
 
 def _draws_only(group: xr.Dataset, origin: str, request: Request) -> xr.Dataset:
     if "draw" not in group.dims:
-        dims = listed(group.dims) or "none"
-        raise refusal(origin, f"needs dimensions named chain and draw, and has {dims}")
+        found = listed(group.dims) or "none"
+        raise refusal(origin, f"needs dimensions named chain and draw, and has {found}")
     variables: dict[Hashable, Variable] = {}
-    coords: dict[str, Any] = {}
+    coords: dict[Hashable, Any] = {}
     left_out = []
     for name in group.data_vars:
         variable = group.variables[name].copy(deep=False)
         stored = name if layout.is_storable(name) else layout.storable(name, group.variables)
         if stored != name:
             variable.attrs = {SOURCE_NAME: str(name), **variable.attrs}
+        dims = list(variable.dims)
+        for axis, dim in enumerate(variable.dims):
+            if dim in dims[:axis]:  # a square matrix, whose axes xarray cannot tell apart
+                dims[axis] = layout.storable(dim, [*group.variables, *group.dims, *dims])
+                coords[dims[axis]] = group[dim].values
+        variable.dims = tuple(dims)
         if variable.dtype.kind == "c":
             coords[part := layout.storable("part", group.variables)] = ["real", "imag"]
             parts = xr.Variable.concat([variable.real, variable.imag], part)  # type: ignore[no-untyped-call]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+from xarray.indexes import PandasIndex
 
 from mcdiag.readers.limits import check_growth
 from mcdiag.trace import SOURCE_NAME
@@ -92,9 +93,9 @@ def dataset(
 
 
 @lru_cache(maxsize=64)
-def _index(dim: str, axis: Sequence[Any]) -> xr.indexes.PandasIndex:
+def _index(dim: str, axis: Sequence[Any]) -> PandasIndex:
     values = pd.RangeIndex.from_range(axis) if isinstance(axis, range) else np.array(axis)
-    return xr.indexes.PandasIndex(values, dim, coord_dtype=values.dtype)
+    return PandasIndex(values, dim, coord_dtype=values.dtype)
 
 
 def padding(lengths: Sequence[int]) -> NDArray[np.bool_]:

@@ -68,11 +68,13 @@ def _read(source: Any, request: Request) -> Groups:
         return {"posterior": _from_data_array(source, request)}
     if isinstance(source, str | os.PathLike):
         return formats.read([source], request)
+    if isinstance(source, pd.Series) and source.index.nlevels > 1:
+        source = source.to_frame("x" if source.name is None else source.name)
     if _is_frame(source):
         return _from_frames([source], request)
     if (groups := fits.read(source, request)) is not None:
         return groups
-    if isinstance(source, Mapping):
+    if isinstance(source := arrays.as_fields(source), Mapping):
         return _from_mapping(source, request)
     if hasattr(source, "__array__"):
         return {"posterior": arrays.from_array(source, "the array", request)}

@@ -17,7 +17,7 @@ SIDE_FILE = re.compile(
     r"|dill_pickle|bestfit|minimum|(bestfit|minimum)\.txt|likelihoods|converge_stat"
     r"|trees?|t|mcmc|ckp~?|state|ops|xml|nex|nexus|[ptlv]stat|parts|tre|trprobs"
     r"|stan|hpp|py|r|jl|rev|md|html|pdf|png)"
-    r"|-stdout\.txt|(profile|diagnostic)[-_\d]*\.csv|_(config|metric)(_\d+)?\.json"
+    r"|[-_]stdout[-_\d]*\.txt|(^|\d[-_])(profile|diagnostic)[-_\d]*\.csv|_(config|metric)(_\d+)?\.json"
     r"|^CODA(index0|chain0|table\d+)\.txt)$",
     re.IGNORECASE,
 )

@@ -68,7 +68,7 @@ def _format_of(file: File) -> Format:
             return candidate
     if not file.opening.strip():
         raise file.error("is empty")
-    raise file.error("holds no rows of numbers, and is in no format of MCMC draws known here")
+    raise file.error("holds no rows of numbers, and is in no other known format of draws")
 
 
 def _one_format(files: list[File]) -> Format:

@@ -103,7 +103,6 @@ def _index_of(chain: File, given: list[File]) -> File:
 
 def _spans(index: File) -> Spans:
     spans: Spans = {}
-    end = 0
     with index.text() as text:
         for line, content in enumerate(iter(text.read, ""), start=1):
             if cells.is_remark(content := content.rstrip("\n")):
@@ -112,11 +111,11 @@ def _spans(index: File) -> Spans:
                 cells.split(content, index.head.separator)
             )
             numbers = cells.integers(bounds) or []
-            if len(numbers) != 2 or not end < numbers[0] <= numbers[1]:
+            if len(numbers) != 2 or not 0 < numbers[0] <= numbers[1]:
                 raise index.error("expected a name, then its first and its last line", line)
             if name in spans or "\ufffd" in name:
                 raise index.error(f"the name {excerpt(name)} is repeated, or not UTF-8", line)
-            spans[name], end = slice(numbers[0] - 1, numbers[1]), numbers[1]
+            spans[name] = slice(numbers[0] - 1, numbers[1])
     return spans
 
 
@@ -125,7 +124,7 @@ def _chain(file: File, spans: Spans, names: list[str], request: Request) -> Chai
     own, rows = _series(sheet, [spans[name] for name in names])
     promised = max(span.stop for span in spans.values())
     if rows > promised:
-        raise sheet.error(f"its index ends after {counted(promised, 'row')}", promised)
+        request.tell(f"{file}: its index leaves out the last {counted(rows - promised, 'row')}.")
     for name, (steps, _) in zip(names, own, strict=True):
         if not len(steps):
             raise sheet.error(f"ends before the draws of {excerpt(name)}, which its index lists")

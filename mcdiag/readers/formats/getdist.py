@@ -26,6 +26,8 @@ def recognises(file: File) -> bool:
         return True
     if not head.rows or head.width < 3 or not head.is_headerless:
         return False
+    if not file.name.lower().endswith((".txt", ".dat", ".csv")):  # GetDist's own results lie there
+        return False
     signed = FORTRAN_WEIGHT.fullmatch(head.rows[0][0]) or re.search(r"__\d+\.txt$", file.name)
     return bool(_paramnames(file) or (signed and looks_weighted(head.column(0))))
 

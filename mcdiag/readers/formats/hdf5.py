@@ -9,14 +9,17 @@ from mcdiag.readers.files import File
 MAGIC = b"\x89HDF"
 
 
-@contextmanager
-def opened(file: File) -> Iterator[Any]:
+def open_file(file: File) -> Any:
     import h5py
 
-    with file.blamed(KeyError, ValueError, TypeError, RuntimeError):
+    with file.blamed():
         try:
-            root = h5py.File(file.path, "r")
+            return h5py.File(file.path, "r")
         except BlockingIOError:  # a running job holds the lock
-            root = h5py.File(file.path, "r", locking=False)
-        with root:
-            yield root
+            return h5py.File(file.path, "r", locking=False)
+
+
+@contextmanager
+def opened(file: File) -> Iterator[Any]:
+    with file.blamed(KeyError, ValueError, TypeError, RuntimeError), open_file(file) as root:
+        yield root

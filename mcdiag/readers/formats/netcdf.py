@@ -5,7 +5,6 @@ and keeps the file locked for as long as any view of it lives.
 """
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -97,7 +96,9 @@ def _group(file: File, group: Any, source: Callable[[], "Source"]) -> xr.Dataset
             encoding["_FillValue"] = attrs.pop("_FillValue")  # masking NaN would only copy
         name = name.removeprefix("_nc4_non_coord_")
         variables[name] = xr.Variable(dims, data, attrs, encoding)
-    return xr.decode_cf(xr.Dataset(variables, attrs=_attrs(group)), decode_timedelta=False)
+    found = xr.decode_cf(xr.Dataset(variables, attrs=_attrs(group)), decode_timedelta=False)
+    in_bytes = [name for name, axis in found.coords.items() if axis.dtype.kind == "S"]
+    return found.assign_coords({n: found[n].str.decode("utf-8", "replace") for n in in_bytes})
 
 
 def _dims(file: File, item: Any, scales: dict[Any, str]) -> list[str]:
@@ -105,9 +106,9 @@ def _dims(file: File, item: Any, scales: dict[Any, str]) -> list[str]:
 
     dims = []
     for axis in range(item.ndim):
-        scale = h5py.h5ds.iterate(item.id, axis, lambda found: found)
-        if scale is None:
+        if not h5py.h5ds.get_num_scales(item.id, axis):
             raise file.error("is an HDF5 file, but neither ArviZ's netCDF nor an emcee run")
+        scale = h5py.h5ds.iterate(item.id, axis, lambda found: found)
         dims.append(scales.get(scale) or h5py.h5i.get_name(scale).decode().rpartition("/")[2])
     return dims
 
@@ -126,14 +127,13 @@ class Source:
 
     def __init__(self, path: Path) -> None:
         self.file, self.version = File(path), _version(path)
-        self.hold = ExitStack()
-        self.hold.enter_context(hdf5.opened(self.file))
+        self.hold = hdf5.open_file(self.file)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "hold": ExitStack()}
+        return {**vars(self), "hold": None}
 
     def read(self, name: str, key: tuple[Any, ...]) -> Any:
-        self.hold.close()
+        self.hold = None  # h5py closes a file with its last reference
         with self.file.blamed():
             if _version(self.file.path) != self.version:
                 raise self.file.error("has changed since it was loaded; load it again")

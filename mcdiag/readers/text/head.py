@@ -11,7 +11,7 @@ from mcdiag.readers.text import cells
 SEPARATORS = ("\t", ";", ",", "|", None)
 SAMPLE_LINES = 120
 SAMPLE_CHARACTERS = 100_000
-FEWEST_LINES = 6
+FEWEST_LINES = 4
 SAMPLE_COLUMNS = 50
 
 
@@ -59,9 +59,9 @@ def read_head(text: Iterable[str]) -> Head:
     return head if head.names else _named_by_comment(head)
 
 
-def _merit(head: Head) -> tuple[bool, bool, int, int]:
+def _merit(head: Head) -> tuple[bool, bool, int]:
     numbers = sum(cells.is_number(cell) for row in head.rows[-9:] for cell in row[:SAMPLE_COLUMNS])
-    return bool(head.rows), bool(head.names), numbers, len(head.names or ())
+    return bool(head.rows), bool(head.names), numbers if head.rows else len(head.names or ())
 
 
 def _split_at(separator: str | None, content: dict[int, str]) -> Head:
@@ -84,7 +84,8 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
     start, names, most_words = min(content), None, 1
     for number, line in content.items():
         candidate = cells.split_names(line, separator)
-        if len(candidate) == least - 1 and _are_row_names([row[0] for row in body[::-1]]):
+        could_lack_one = len(candidate) == least - 1 and (separator != "," or '"' in line)
+        if could_lack_one and _are_row_names([row[0] for row in body[::-1]]):
             candidate = ["", *candidate]
         if not least <= len(candidate) <= most:
             continue
@@ -94,7 +95,8 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
             if names is None and _are_column_numbers(candidate, body[0], separator):
                 start, names = number + 1, candidate
             break
-        if words >= most_words and not any(_is_fraction(name) for name in found):
+        is_damaged_row = cells.is_number(candidate[0]) or any(map(_is_fraction, found))
+        if words >= most_words and not is_damaged_row:
             start, names, most_words = number + 1, candidate, words
 
     width = len(names) if names else least

@@ -94,7 +94,7 @@ def _collect(
         numbers = np.array([series[key] for key in keys], np.min_scalar_type(len(series)))
         if table.iteration is None:  # each series' rows are then in order
             counts = np.pad(counts, (0, len(series) - len(counts)))
-            steps = counts[numbers[codes]] + pd.Series(codes).groupby(codes).cumcount().to_numpy()
+            steps = counts[numbers[codes]] + _earlier_alike(codes)
             np.add.at(counts, numbers, np.bincount(codes))
         else:
             steps = block.numbers[:, 1]
@@ -104,6 +104,14 @@ def _collect(
         blocks.append(Entries(numbers[codes[keep]], steps[keep], values, first, np.packbits(keep)))
         first += len(codes)
     return blocks, series, wanted
+
+
+def _earlier_alike(codes: Ints) -> Ints:
+    """How many earlier rows have each row's code."""
+    order = np.argsort(codes, kind="stable")
+    earlier = np.empty_like(order)
+    earlier[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return earlier
 
 
 def _combinations(block: Block) -> tuple[Ints, list[tuple[str, ...]]]:

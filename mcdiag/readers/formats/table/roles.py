@@ -7,7 +7,7 @@ from typing import Self
 
 from mcdiag.readers.chains import Columns
 from mcdiag.readers.formats import stan
-from mcdiag.readers.labels import stan_label, table_label
+from mcdiag.readers.labels import arrays, stan_label, table_label
 from mcdiag.readers.layout import STAN_STATS, STAT_NAMES
 from mcdiag.readers.sheet import Sheet
 from mcdiag.readers.text import cells
@@ -41,7 +41,7 @@ VARIABLES: Names = (
     "var",
     "term",
 )
-VARIABLES += ("key", "node", "par")
+VARIABLES += ("key", "node", "par", "param_name", "parameter_name", "variable_name")
 VALUES = (".value", "value", "values", "val", "estimate")
 FLAG_CELLS = {"0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE", "true", "false"}
 
@@ -95,6 +95,9 @@ class Roles:
             iterations = [at for at in iterations if keys[at][0] == "." or keys[at][-1] == "_"]
         variables = find(VARIABLES, sheet.is_text)[:1]
         values = find(VALUES, lambda at: not sheet.is_text(at))[:1]
+        known = {*chains, *iterations, *values, *find(ROW_NAMES, lambda at: at == 0)}
+        if values and not variables and len(keys) == len(known) + 1:  # names, under any heading
+            variables = [at for at in range(len(keys)) if at not in known and sheet.is_text(at)]
         long = (variables[0], values[0]) if variables and values else None
         keyed = [*chains, *(variables if long else ())]
         iterations[1:] = [  # a parameter may be called `draw`
@@ -134,12 +137,23 @@ def named_columns(origin: str, names: dict[int, str]) -> Columns:
         is_stans = name.lower() in STAN_STATS or name == "int_time__"
         return stan.stat_name(name) if is_stans else None
 
-    def label(name: str) -> str:
-        spelled = table_label(name)
-        spelled = stan_label(name) if from_stan and spelled == name else spelled
-        return name if spelled in present else spelled
+    labels = _as_elements(list(names.values()), from_stan)
+    return Columns.of(origin, names, stat_name, lambda name: labels.get(name, name))
 
-    return Columns.of(origin, names, stat_name, label)
+
+def _as_elements(names: list[str], from_stan: bool) -> dict[str, str]:
+    """Labels for the names that spell out a whole array. A lone `sigma.2` is only a name."""
+    labels = [table_label(name) for name in names]
+    if from_stan:
+        labels = [label if "[" in label else stan_label(label) for label in labels]
+    if labels == names:
+        return {}
+    return {
+        names[column]: labels[column]
+        for array in arrays(labels)
+        if array.axes and all(axis[0] in (0, 1, "real") for axis in array.axes)
+        for column in array.columns
+    }
 
 
 def might_be_stat(name: str) -> bool:
@@ -151,8 +165,8 @@ def _first(columns: list[int]) -> int | None:
 
 
 def _is_row_number(sheet: Sheet, column: int) -> bool:
-    numbers = cells.integers(sheet.sample(column)[:10])
-    return numbers is not None and len(numbers) > 4 and cells.is_counter(numbers)
+    numbers = cells.integers(sheet.sample(column)[:10]) or []
+    return cells.is_counter(numbers) and (len(numbers) > 4 or numbers[:3] == [1, 2, 3])
 
 
 def _counts_up(sheet: Sheet, column: int, keys: list[int]) -> bool:

@@ -1,5 +1,7 @@
 """Tables with a row for each draw."""
 
+import re
+
 import numpy as np
 
 from mcdiag.readers.chains import Chain, Columns, agree, grouped, rows_of, whole_numbers
@@ -10,26 +12,36 @@ from mcdiag.readers.text.cells import is_missing
 from mcdiag.text import counted, listed
 from mcdiag.trace import Floats, Ints
 
+# `chain 1`, or `chain:1.mu` as R flattens an array of iterations, chains and parameters.
+CHAIN_COLUMN = re.compile(r"chain[\W_]?(\d{1,6})(?:[._:](.+))?", re.IGNORECASE)
+
 
 def read(tables: list[Roles], request: Request) -> tuple[list[Chain], Columns]:
-    sources = [_columns(table, request) for table in tables]
-    columns = agree(sources, request)
+    sources = [(table, source) for table in tables for source in _sources(table, request)]
+    columns = agree([source for _, source in sources], request)
     chains = []
-    for table, source in zip(tables, sources, strict=True):
+    for table, source in sources:
         chains += _chains(table, source.places(columns), request)
     return chains, columns
 
 
-def _columns(table: Roles, request: Request) -> Columns:
+def _sources(table: Roles, request: Request) -> list[Columns]:
+    """The table's columns: one set, or one for each chain where they stand side by side."""
     sheet = table.sheet
     if not any(sheet.names):
         if table.iteration is not None:
             request.tell("The first column counts up, and is taken for the iteration.")
-        return Columns(sheet.origin, {f"x[{n}]": at for n, at in enumerate(table.others)})
+        return [Columns(sheet.origin, {f"x[{n}]": at for n, at in enumerate(table.others)})]
     names = {at: sheet.names[at] or f"column {at + 1}" for at in table.others}
     if text := [names.pop(at) for at in table.others if sheet.is_text(at)]:
         request.tell(f"Columns of text are left out: {listed(text)}.")
-    return named_columns(sheet.origin, names)
+    by_chain: dict[int, dict[int, str]] = {}
+    for at, name in names.items():
+        if table.chain is not None or not (parts := CHAIN_COLUMN.fullmatch(name)):
+            return [named_columns(sheet.origin, names)]
+        by_chain.setdefault(int(parts[1]), {})[at] = parts[2] or "x"
+    sets = [by_chain[chain] for chain in sorted(by_chain)] or [{}]
+    return [named_columns(sheet.origin, own) for own in sets]
 
 
 def _chains(table: Roles, places: list[int], request: Request) -> list[Chain]:
@@ -41,6 +53,8 @@ def _chains(table: Roles, places: list[int], request: Request) -> list[Chain]:
     if "iteration" in keys:
         steps = whole_numbers(sheet, keys.pop("iteration"), 0, "iteration")
         if "chain" not in keys and len(groups := _stacked(steps)) > 1:
+            if not any(sheet.names):
+                raise sheet.error("looks like a CODA chain; pass its index file with it")
             request.tell(
                 f"{sheet.origin} has no chain column, but its iterations start again, so it is "
                 f"read as {counted(len(groups), 'chain')}."
