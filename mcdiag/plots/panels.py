@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.markers import MarkerStyle
 
-from mcdiag.numerics.block import Block
 from mcdiag.numerics.outlines import density
 from mcdiag.plots.cast import Cast
 from mcdiag.plots.figure import ALARM, MUTED
@@ -24,23 +23,6 @@ DIVERGENT: dict[str, Any] = {
     "markeredgecolor": "white",
     "mew": 0.3,
 }
-
-
-def details(draws: Floats) -> list[str]:
-    """Each scalar's R-hat and ESS in a few words."""
-    block, said = Block(draws), []
-    ess = zip(block.ess_bulk(), block.ess_tail(), strict=True)
-    for scalar, rhat, (bulk, tail) in zip(draws, block.rhat(), ess, strict=True):
-        if broken := np.count_nonzero(~np.isfinite(scalar)):
-            said.append(f"{broken:,} of {scalar.size:,} draws not finite")
-        elif scalar.min() == scalar.max():
-            said.append("constant")
-        elif np.isnan(bulk):
-            said.append("too few draws for an ESS")
-        else:
-            shown = f"{rhat:.3f}" if rhat < 1.1 else f"{rhat:.3g}"
-            said.append(f"R-hat {shown} · bulk ESS {bulk:,.0f} · tail ESS {tail:,.0f}")
-    return said
 
 
 def divergences(view: View) -> Bools:

@@ -5,7 +5,7 @@ import numpy as np
 from mcdiag.findings import Finding
 from mcdiag.numerics.outlines import lag_between
 from mcdiag.plots.cast import color_of
-from mcdiag.plots.figure import Figure, counting, line_key, name, sheet, styled
+from mcdiag.plots.figure import Figure, counting, line_key, mark_key, name, sheet, styled
 from mcdiag.plots.ruler import Ruler
 from mcdiag.plots.view import View
 from mcdiag.text import counted
@@ -24,17 +24,16 @@ def copies(view: View, finding: Finding) -> Figure:
     draws = np.arange(max(-lag, 0), len(original) - max(lag, 0))[-WINDOW:]
     moved = f", moved {'back' if lag > 0 else 'on'} {counted(abs(lag), 'draw')}" if lag else ""
     keys = [
-        line_key(f"chain {first}", color_of(first), linewidth=4, alpha=0.45),
-        line_key(f"chain {second}{moved}", color_of(second), linewidth=1.2),
+        line_key(f"chain {first}", color_of(first)),
+        mark_key(f"chain {second}{moved}", color_of(second), "o"),
     ]
     reading = "Independent chains would go their own ways. These take the same steps."
     figure, grid = sheet("Copied chains", [reading], keys, height=1.9, left=0.95)
     axes, values = grid[0, 0], np.array([original[draws], copy[draws + lag]])
     ruler = Ruler(values)
-    for key, chain in zip(keys, values, strict=True):
-        axes.plot(view.trace.starts[places[0]] + draws, ruler(chain))[0].set(
-            color=key.get_color(), linewidth=key.get_linewidth(), alpha=key.get_alpha()
-        )
+    numbers = view.trace.starts[places[0]] + draws
+    axes.plot(numbers, ruler(values[0]), color=color_of(first))
+    axes.plot(numbers, ruler(values[1]), "o", color=color_of(second), markersize=3.2)
     name(axes, shown.labels[0])
     ruler.mark(axes, "y")
     counting(axes.xaxis, 6)

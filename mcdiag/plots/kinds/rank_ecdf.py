@@ -26,7 +26,7 @@ def rank_ecdf(
     # The worst of many would leave a band that was drawn for one.
     among = view.trace.scalars if view.ordered else len(view.candidates)
     reading = "Chains that agree stay inside the band. A curve above it has too many low draws."
-    scope = f"all chains{f' and all {among:,} scalars' if among > 1 else ''} at once"
+    scope = f"all chains{f' and {among:,} scalars' if among > 1 else ''} at once"
     figure, panels = tiles(
         "Rank ECDF differences",
         [reading, shown.note, cast.note],

@@ -1,17 +1,21 @@
 """Each chain's draws in order, beside their density."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from mcdiag.checks import burn_in as burn_in_check
 from mcdiag.checks import stuck
+from mcdiag.evidence.survey import Columns
 from mcdiag.numerics.outlines import envelope, extremes
 from mcdiag.plots.cast import Part, cast_of
 from mcdiag.plots.figure import (
     ALARM,
+    FAINT,
     INK,
     Figure,
     area_key,
@@ -21,7 +25,7 @@ from mcdiag.plots.figure import (
     sheet,
     styled,
 )
-from mcdiag.plots.panels import densities, details, divergences
+from mcdiag.plots.panels import densities, divergences
 from mcdiag.plots.ruler import Ruler
 from mcdiag.plots.view import view_of
 from mcdiag.statistics import Names
@@ -67,13 +71,10 @@ def trace(
         gaps=(0.09, 0.4),
         left=0.95,
     )
-    rows = zip(grid, held, shown.labels, shown.draws, details(shown.draws), strict=True)
-    for row, stretches, label, draws, detail in rows:
+    rows = zip(grid, held, shown.scalars, shown.labels, shown.draws, strict=True)
+    for row, stretches, scalar, label, draws in rows:
         ruler = Ruler(draws)
-        for axes in row:
-            ruler.mark(axes, "y")
-            axes.tick_params(left=axes is row[0], labelleft=axes is row[0])
-            axes.grid(axis="y")
+        _share_scale(row, ruler)
         for axes, part in zip(row, cast, strict=False):
             first = int(view.trace.starts[part.chains].min())
             _lane(axes, part, ruler(draws[part.chains]), first, columns)
@@ -84,14 +85,24 @@ def trace(
                 if not part.is_rest and chain in part.chains:
                     _shade(axes, first + start, count, length, ALARM, STUCK)
             axes.set_xlim(first - 0.015 * length, first + 1.015 * length)
-            axes.set_xticks([])
+            axes.xaxis.set_visible(False)
         densities(row[-1], cast, ruler, draws, upright=False)
-        name(row[0], label, detail, most=40)
+        name(row[0], label, _detail(evidence.series, scalar, draws), most=40)
         row[0].set_ylabel(ruler.label())
     for axes, part in zip(grid[-1], cast, strict=False):
         _label_lane(axes, part, len(cast))
     grid[-1, -1].set_xlabel("density", labelpad=17)
     return figure
+
+
+def _detail(columns: Columns, scalar: int, draws: Floats) -> str:
+    rhat, bulk, tail = (columns[key][scalar] for key in ("rhat", "ess_bulk", "ess_tail"))
+    if not columns["finite"][scalar]:
+        return f"{np.sum(~np.isfinite(draws)):,} of {draws.size:,} draws not finite"
+    if np.isnan(bulk):
+        return "constant" if columns["constant"][scalar] else "too few draws for an ESS"
+    digits = ".3f" if rhat < 1.1 else ".3g"
+    return f"R-hat {rhat:{digits}} · bulk ESS {bulk:,.0f} · tail ESS {tail:,.0f}"
 
 
 def _held(stretches: list[stuck.Stretch], draws: Floats) -> list[tuple[int, int, int]]:
@@ -103,6 +114,19 @@ def _held(stretches: list[stuck.Stretch], draws: Floats) -> list[tuple[int, int,
         for chain, start, length in dict.fromkeys(stretch[1:] for stretch in stretches)
         if (draws[chain, start : start + length] == draws[chain, start]).all()
     ]
+
+
+def _share_scale(row: Sequence[Axes], ruler: Ruler) -> None:
+    """Only the first panel has ticks, which are most of the time that a panel takes."""
+    ruler.mark(row[0], "y")
+    levels = row[0].yaxis.get_majorticklocs()
+    for axes in row:
+        axes.set_ylim(ruler.limits)
+        axes.yaxis.set_visible(axes is row[0])
+        rules = [[(0, level), (1, level)] for level in levels]
+        across = axes.get_yaxis_transform()
+        grid = LineCollection(rules, colors=FAINT, linewidths=0.6, transform=across, zorder=0)
+        axes.add_collection(grid, autolim=False)
 
 
 def _crowded(part: Part, length: int, columns: int) -> bool:
@@ -150,6 +174,7 @@ def _shade(axes: Axes, start: int, count: int, length: int, color: str, style: A
 
 
 def _label_lane(axes: Axes, part: Part, lanes: int) -> None:
+    axes.xaxis.set_visible(True)
     counting(axes.xaxis, 5 if lanes < 3 else 3)
     low, high = axes.get_xlim()
     # A tick at the far end would run into the next lane's first.
