@@ -9,17 +9,10 @@ import pandas as pd
 from scipy import special
 
 from mcdiag.blocks import fetch
-from mcdiag.coda.tables import (
-    Columns,
-    Names,
-    by_scalar,
-    check_between,
-    open_run,
-    require_draws,
-    standardise,
-)
+from mcdiag.coda.tables import Columns, by_scalar, check_between, require_draws, standardise
 from mcdiag.errors import InputError, InputWarning
 from mcdiag.progress import progress
+from mcdiag.statistics import Names, open_trace
 from mcdiag.trace import Floats, Trace
 
 MULTIVARIATE_SCALARS = 2000  # memory grows with the square of their number, time with the cube
@@ -44,7 +37,7 @@ def gelman_rubin(
     `transform` takes the logit of scalars within (0, 1), and the log of other positive ones.
     """
     check_between(0, 1, confidence=confidence)
-    trace = open_run(source, var_names, burn_in)
+    trace = open_trace(source, var_names, burn_in)
     if trace.chains < 2:
         raise InputError("gelman_rubin needs two or more chains; `rhat` can judge a single one")
     require_draws(trace, 4 if autoburnin else 2, "gelman_rubin")

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import special
 
 from mcdiag.coda.spectrum import spectrum_at_zero
-from mcdiag.coda.tables import Columns, Names, by_chain, check_between, open_run, standardise
+from mcdiag.coda.tables import Columns, by_chain, check_between, standardise
 from mcdiag.errors import InputError
+from mcdiag.statistics import Names, open_trace
 from mcdiag.trace import Floats
 
 SHORTEST_WINDOW = 3  # two draws always lie on a line, and so show no noise
@@ -30,7 +31,7 @@ def geweke(
     check_between(0, 1, first=first, last=last)
     if first + last > 1:
         raise InputError(f"first={first} and last={last} overlap: they add up to more than 1")
-    trace = open_run(source, var_names, burn_in)
+    trace = open_trace(source, var_names, burn_in)
     n = trace.draws
     windows = range(math.ceil(1 + first * (n - 1))), range(math.floor(n - last * (n - 1)) - 1, n)
     if min(map(len, windows)) < SHORTEST_WINDOW:

@@ -8,15 +8,8 @@ import pandas as pd
 from scipy import special
 
 from mcdiag.coda.spectrum import spectrum_at_zero
-from mcdiag.coda.tables import (
-    Columns,
-    Names,
-    by_chain,
-    check_between,
-    open_run,
-    require_draws,
-    standardise,
-)
+from mcdiag.coda.tables import Columns, by_chain, check_between, require_draws, standardise
+from mcdiag.statistics import Names, open_trace
 from mcdiag.trace import Floats
 
 SERIES_TERMS = 12
@@ -39,7 +32,7 @@ def heidelberger_welch(
     """
     check_between(0, math.inf, eps=eps)
     check_between(0, 1, alpha=alpha)
-    trace = open_run(source, var_names, burn_in)
+    trace = open_trace(source, var_names, burn_in)
     require_draws(trace, 10, "heidelberger_welch")
     return by_chain(trace, lambda rows: _diagnose(rows, eps, alpha))
 

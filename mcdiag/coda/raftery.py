@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mcdiag.coda.tables import Columns, Names, by_chain, check_between, open_run, require_draws
+from mcdiag.coda.tables import Columns, by_chain, check_between, require_draws
+from mcdiag.statistics import Names, open_trace
 from mcdiag.trace import Bools, Floats
 
 
@@ -29,7 +30,7 @@ def raftery_lewis(
     """
     check_between(0, 1, q=q, s=s)
     check_between(1e-100, 0.5, r=r, eps=eps)
-    trace = open_run(source, var_names, burn_in)
+    trace = open_trace(source, var_names, burn_in)
     draws_per_variance = (special.ndtri((1 + s) / 2) / r) ** 2
     minimum = math.ceil(q * (1 - q) * draws_per_variance)
     require_draws(trace, minimum, f"raftery_lewis with q={q}, r={r} and s={s}")

@@ -1,7 +1,6 @@
 """What the four diagnostics share: a source and settings in, a labelled table out."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -10,19 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mcdiag.blocks import map_blocks
-from mcdiag.errors import InputError, InputWarning
-from mcdiag.readers import load
+from mcdiag.errors import InputError
 from mcdiag.trace import Floats, Trace
 
-Names = str | Sequence[str] | None
 Columns = dict[str, NDArray[Any]]
-
-
-def open_run(source: Any, var_names: Names, burn_in: float | None) -> Trace:
-    trace = Trace.of(load(source, var_names=var_names)).after(burn_in)
-    if np.ptp(trace.lengths):
-        warnings.warn(trace.notices[-1], InputWarning, stacklevel=3)
-    return trace
 
 
 def check_between(low: float, high: float, **settings: object) -> None:
