@@ -107,7 +107,7 @@ class Trace:
     def labels(self) -> list[str]:
         return [label for variable in self.variables for label in variable.labels()]
 
-    @property
+    @cached_property
     def is_ensemble(self) -> bool:
         attrs = self.tree["posterior"].attrs
         return bool(attrs.get(ENSEMBLE)) or "emcee" in str(attrs.get("inference_library"))

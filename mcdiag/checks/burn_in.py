@@ -19,7 +19,7 @@ STILL_TRENDING = 0.5  # the late slope as a share of the whole run's
 FAR_START = 3  # ranges of the late draws; a random walk seldom starts further off
 FEWEST_TUNING_STEPS = 5
 MOST_FETCHED = 16
-SHIFTED = 1  # the column of `start_surprise` after that of outlying starts
+OUTLYING, SHIFTED = 0, 1  # the two kinds of start
 NEGLIGIBLE_LP = 5  # a mode this far below the others, in lp and in its sd, was only a detour
 
 
@@ -92,7 +92,7 @@ def _start(evidence: Evidence) -> Start:
     if erratic[~is_direction].any():
         surprises[is_direction] = 0
     surprise = surprises.max(axis=1)
-    length = np.where(surprises > needed, lengths, 0).max(axis=1)
+    length = np.where(surprises[:, OUTLYING] > needed, lengths[:, OUTLYING], lengths[:, SHIFTED])
 
     flagged = np.flatnonzero(surprise > needed)
     clearest = flagged[np.argsort(-surprise[flagged], kind="stable")[:MOST_FETCHED]]

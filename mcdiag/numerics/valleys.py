@@ -8,15 +8,16 @@ import numpy as np
 from mcdiag.numerics.compiled import kernel
 from mcdiag.trace import Floats
 
-NARROWEST_WINDOW = 12
+NARROWEST_WINDOW, MOST_WINDOWS = 12, 8192
 SHALLOWEST_VALLEY = 2.0  # the lower peak's density over the valley's
-CLEAR_VALLEY = 5.0  # in standard errors; a flat density stays under 3
+HARMLESS_DIP = 1.5  # the null: the same ratio, as autocorrelation may leave it in a flat density
+CLEAR_VALLEY = 2.5
 
 
 class Spacings(NamedTuple):
     distinct: Floats
     smallest_gap: Floats
-    valley_depth: Floats  # in standard errors; 0 where there is no valley
+    valley_depth: Floats  # standard errors beyond the deepest dip that chance gives, or 0
     valley_floor: Floats  # the value at which to part the modes
 
 
@@ -34,7 +35,7 @@ def _deepest_valley(values: Floats, narrowest_after: Floats) -> tuple[float, flo
     The log of a ratio of two such widths has a standard error of sqrt(2 / k).
     """
     best, best_start, best_window, window = 0.0, 0, 0, len(values) // 8
-    while window >= NARROWEST_WINDOW:
+    while window >= max(NARROWEST_WINDOW, len(values) // MOST_WINDOWS):
         step = window // 4
         starts = (len(values) - 1 - window) // step + 1
         narrowest = np.inf
@@ -47,7 +48,8 @@ def _deepest_valley(values: Floats, narrowest_after: Floats) -> tuple[float, flo
             narrowest = min(narrowest, width)
             peak = max(narrowest, narrowest_after[j])
             if width > SHALLOWEST_VALLEY * peak:
-                depth = math.log(width / peak / 1.5) * math.sqrt(window / 2)
+                z = math.log(width / peak / HARMLESS_DIP) * math.sqrt(window / 2)
+                depth = z - math.sqrt(2 * math.log(starts))
                 if depth > best:
                     best, best_start, best_window = depth, j * step, window
         window //= 3

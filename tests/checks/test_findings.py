@@ -111,7 +111,7 @@ def test_slow_mixing_reads_the_acceptance_rate(step, cause):
 
 def test_many_affected_scalars_are_one_finding():
     x = ar1(4, 300, 520, 0.2)
-    x[1, :, 20:] += 1
+    x[1, :, 20:] *= 4
     found = only(x)
     assert (found.code, found.chains, found.evidence["scalars_affected"]) == (
         "not-mixed",

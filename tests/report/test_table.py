@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import mcdiag
@@ -34,8 +33,7 @@ def test_names_stay_text():
     assert "[bold]" in repr(mcdiag.audit({"[bold]": x}))
 
 
-def test_csv_keeps_full_precision(tmp_path):
+def test_csv_keeps_full_precision():
     table = mcdiag.summary(ar1(2, 50, 3))
-    (tmp_path / "table.csv").write_text(as_csv(table))
-    read = pd.read_csv(tmp_path / "table.csv", index_col=0, float_precision="round_trip")
-    assert read.to_numpy().tolist() == table.to_numpy().tolist()
+    rows = [line.split(",")[1:] for line in as_csv(table).splitlines()[1:]]
+    assert np.array(rows, float).tolist() == table.to_numpy().tolist()
