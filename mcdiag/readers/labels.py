@@ -10,7 +10,6 @@ import numpy as np
 from mcdiag.trace import Ints
 
 MOST_AXES = 30  # NumPy allows 64; an element with more indices stays a scalar
-ELEMENT = re.compile(r"(.+)\[([^\[\]]+)\]", re.DOTALL)
 STAN_INDICES = re.compile(r"([^.]*)((?:\.\d+)*(?:\.real|\.imag)?)")
 R_INDICES = re.compile(r"(.*?[^.])((?:\.\d{1,9}){1,30})\.")
 PYMC3_INDICES = re.compile(r"(.+)__(\d{1,9}(?:_\d{1,9}){0,30})")
@@ -47,10 +46,11 @@ def table_label(name: str) -> str:
 
 def element(label: str) -> tuple[str, tuple[str, ...]]:
     """A label's variable and indices."""
-    parts = ELEMENT.fullmatch(label)
-    if not parts:
+    name, _, rest = label.rpartition("[")
+    indices, bracket, after = rest.partition("]")
+    if after or not (name and indices and bracket):
         return label, ()
-    return parts[1], tuple(map(str.strip, parts[2].split(",")))
+    return name, tuple(map(str.strip, indices.split(",")))
 
 
 def arrays(labels: Sequence[str]) -> list[Array]:

@@ -107,10 +107,8 @@ def _spans(index: File) -> Spans:
         for line, content in enumerate(iter(text.read, ""), start=1):
             if cells.is_remark(content := content.rstrip("\n")):
                 continue
-            name, *bounds = cells.without_trailing_blanks(
-                cells.split(content, index.head.separator)
-            )
-            numbers = cells.integers(bounds) or []
+            name, *bounds = cells.split(content, index.head.separator) or [""]
+            numbers = cells.integers(cells.without_trailing_blanks(bounds)) or []
             if len(numbers) != 2 or not 0 < numbers[0] <= numbers[1]:
                 raise index.error("expected a name, then its first and its last line", line)
             if name in spans or "\ufffd" in name:

@@ -34,7 +34,7 @@ def read(files: list[File], request: Request) -> Groups:
 
 
 def _arrays(file: File, request: Request) -> dict[str, Any]:
-    with file.blamed(ValueError, MemoryError, SyntaxError, TokenError, RuntimeError):
+    with file.blamed(ValueError, OverflowError, MemoryError, SyntaxError, TokenError, RuntimeError):
         try:
             # Mapping checks the header against the file's size before anything is allocated.
             stored = np.load(file.path, mmap_mode="r", allow_pickle=False)

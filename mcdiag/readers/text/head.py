@@ -53,10 +53,17 @@ def read_head(text: Iterable[str]) -> Head:
             size += len(line)
         if len(content) >= (SAMPLE_LINES if size < SAMPLE_CHARACTERS else FEWEST_LINES):
             break
-    head = max((_split_at(separator, content) for separator in SEPARATORS), key=_merit)
+    head = max((_split_at(separator, content) for separator in _candidates(content)), key=_merit)
     preamble = [line.strip(cells.FILLER) for line in lines[: head.start]]
     head = replace(head, preamble=[line for line in preamble if line])
     return head if head.names else _named_by_comment(head)
+
+
+def _candidates(content: dict[int, str]) -> list[str | None]:
+    """The separators that occur, and one that does not, in case there is a single column."""
+    text = "".join(content.values())
+    absent = [s for s in SEPARATORS if not any(character in text for character in s or " \t")]
+    return [separator for separator in SEPARATORS if separator not in absent[1:]]
 
 
 def _merit(head: Head) -> tuple[bool, bool, int]:

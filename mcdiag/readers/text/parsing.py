@@ -92,7 +92,7 @@ class Parser:
         if len(cells) != shape[0] * shape[1] or (self.numeric != np.arange(shape[1])).any():
             cells = cells.take((starts[:, None] + self.numeric).ravel())
         # Failing is slow, so the first cells show whether the plain spelling is worth a try.
-        plain = not self.head.decimal_comma and _floats(cells[: 4 * shape[1]]) is not None
+        plain = not self.head.decimal_comma and _floats(cells[:256]) is not None
         values = _floats(cells) if plain else None
         if values is None:
             values = _floats(respelled := self._respelled(cells))
@@ -154,7 +154,9 @@ def _hide_quoted(rows: Any, separator: str) -> Any:
 
 def _floats(cells: Any) -> Floats | None:
     try:
-        return np.array(cells.cast(pa.float64()))
+        return np.asarray(
+            cells.cast(pa.float64())
+        ).copy()  # out of Arrow's pool, which keeps memory
     except pa.ArrowInvalid:
         return None
 

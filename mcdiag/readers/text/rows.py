@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcdiag.readers.files import File, Text
+from mcdiag.readers.files import File
 from mcdiag.readers.request import Request, excerpt
 from mcdiag.readers.sheet import Block, Sheet
 from mcdiag.readers.text import cells
@@ -78,29 +78,29 @@ class TextSheet(Sheet):
         """In order, with only a few pieces in hand at a time."""
         with self.file.text() as text, ThreadPoolExecutor(THREADS) as pool:
             waiting: deque[Future[Piece]] = deque()
-            position = 0
-            for piece in self._pieces(text):
+            for _ in range(self.head.start):
+                text.read()
+            previous, piece, position = "", text.read(PIECE_CHARACTERS), 0
+            # Stop at a line with no end: a running job may add the rest of it at any moment.
+            while piece.endswith("\n") and (following := text.read(PIECE_CHARACTERS)):
                 waiting.append(pool.submit(parser, piece))
+                previous, piece = piece, following
                 self.request.advance(text.raw.tell() - position)
                 position = text.raw.tell()
                 if len(waiting) > THREADS + 1:
                     yield waiting.popleft().result()
+            self.request.advance(self.file.size - position)
             while waiting:
                 yield waiting.popleft().result()
+        yield parser(self._whole_rows(piece, previous))  # so a small file starts no thread
 
-    def _pieces(self, text: Text) -> Iterator[str]:
-        for _ in range(self.head.start):
-            text.read()
-        previous, piece = "", text.read(PIECE_CHARACTERS)
-        # Stop at a line with no end: a running job may add the rest of it at any moment.
-        while piece.endswith("\n") and (following := text.read(PIECE_CHARACTERS)):
-            yield piece
-            previous, piece = piece, following
+    def _whole_rows(self, piece: str, previous: str) -> str:
+        """The last piece, without a row that is half written."""
         *above, last = (previous + piece).rstrip("\n").rsplit("\n", 101)
         if not cells.is_remark(last) and self._is_cut(last, piece.endswith("\n"), above[-100:]):
             self.request.tell(f"{self.origin}: the last row looks half written and is left out.")
             piece = piece.rstrip("\n").rpartition("\n")[0]
-        yield piece if piece.endswith("\n") else piece + "\n"
+        return piece if piece.endswith("\n") else piece + "\n"
 
     def _is_cut(self, last: str, ended: bool, above: list[str]) -> bool:
         separator, width = self.head.separator, self.head.width
