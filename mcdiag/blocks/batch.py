@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mcdiag.blocks import allocator
 from mcdiag.numerics.layout import scalars_first
 from mcdiag.trace import Floats, Ints, Trace
 
@@ -17,9 +18,7 @@ Piece = TypeVar("Piece")
 
 BLOCK_VALUES = 2**18  # small enough for the cache, large enough to outweigh Python's overhead
 
-# glibc hands freed memory back to the system unless it has seen a larger piece freed. Without
-# this, every block would fault its pages in anew, which doubles the time.
-np.empty(31 * 2**20, np.uint8)
+allocator.retain()
 
 
 def spans(scalars: int, draws_each: int) -> list[range]:

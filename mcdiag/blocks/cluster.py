@@ -16,16 +16,18 @@ _clients: list[Any] = []
 def joined(address: str) -> Iterator[None]:
     """Within this, the workers of the scheduler at `address` read and compute netCDF and Zarr."""
     try:
+        import dask
         from distributed import Client
     except ImportError as error:
         raise InputError("joining a cluster needs Dask: pip install 'mcdiag[dask]'") from error
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("the Dask scheduler's address is empty")
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        # As the default, a client that fails to connect would leave Dask's settings changed.
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+    with client, dask.config.set(scheduler=client.get):
         _check_workers(client)
         _clients.append(client)
         try:

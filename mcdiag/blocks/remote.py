@@ -17,7 +17,7 @@ import numpy as np
 import xarray as xr
 from dask.callbacks import Callback
 
-from mcdiag.blocks import batch, tiling
+from mcdiag.blocks import allocator, batch, tiling
 from mcdiag.blocks.batch import Batch, Stored, packed, pick
 from mcdiag.blocks.store import ExplainedError, Store, reading
 from mcdiag.progress import progress
@@ -32,10 +32,21 @@ MERGED_AT_ONCE = 8
 POLL_SECONDS = 0.01
 
 
+def scheduler() -> Any:
+    """The user's choice, or None for Dask's own threads."""
+    return dask.base.get_scheduler()
+
+
 def scheduler_is_local() -> bool:
     """Whether the scheduler's memory is this machine's."""
     local = (None, dask.threaded.get, dask.local.get_sync, dask.multiprocessing.get)
-    return dask.base.get_scheduler() in local
+    return scheduler() in local
+
+
+def _client() -> Any:
+    """None unless the scheduler is a `dask.distributed` one."""
+    owner = getattr(scheduler(), "__self__", None)
+    return owner if hasattr(owner, "gather") else None
 
 
 def task_values(total: int) -> int:
@@ -113,8 +124,9 @@ def pick_all(wanted: Sequence[tuple[Remote, Ints]]) -> list[Stored]:
 def _keep(sources: Sequence[Remote]) -> None:
     """Leave with the scheduler the slabs that are dear to make again."""
     if dear := [source for source in sources if source.to_keep]:
+        arrays, client = [source.array for source in dear], _client()
         with reading(source.name for source in dear):
-            kept = dask.persist(*(source.array for source in dear))
+            kept = client.persist(arrays) if client else dask.persist(*arrays)
         for source, array in zip(dear, kept, strict=True):
             source.array, source.to_keep = array, False
 
@@ -132,7 +144,8 @@ class _Job:
     def run(self, first: int, *slabs: Stored) -> list[Any]:
         held = Batch(self.trace, [np.asarray(slab) for slab in slabs])
         results = (self.function(held.block(span), first + span.start) for span in held.spans())
-        return self.combine(results)
+        with allocator.retaining():
+            return self.combine(results)
 
     def combine(self, *parts: Iterable[Any]) -> list[Any]:
         results = itertools.chain(*parts)
@@ -146,8 +159,7 @@ def _results(
     description: str, sources: Sequence[Remote], wanted: list[Any], steps: list[Any]
 ) -> list[Any]:
     """Compute `wanted`, showing progress by the `steps` on the way."""
-    client = getattr(dask.base.get_scheduler(), "__self__", None)
-    run = partial(_on_cluster, client) if hasattr(client, "gather") else _on_scheduler
+    run = partial(_on_cluster, client) if (client := _client()) else _on_scheduler
     with progress(description, len(steps)) as advance, reading(s.name for s in sources):
         try:
             return run(wanted, steps, advance)

@@ -26,16 +26,30 @@ class Sources:
 
     def __init__(self, trace: Trace) -> None:
         self._variables, self._offsets, self._tree = trace.variables, trace.offsets, trace.tree
-        self.client = current_client()
         self._picked: dict[int, Stored] = {}  # the least recently used first
+        self._scheduler: object = None
+        self._open_all()
+
+    def follow_scheduler(self) -> None:
+        """Start afresh under another scheduler: what the last one kept may be gone."""
+        changed = self._client is not current_client()
+        if self._uses_dask:
+            from mcdiag.blocks import remote
+
+            changed |= remote.scheduler() != self._scheduler
+        if changed:
+            self._open_all()
+
+    def _open_all(self) -> None:
+        self._client, self._uses_dask = current_client(), False
         opened, room = {}, KEPT_BYTES
-        stored = [(v.data.nbytes, n) for n, v in enumerate(trace.variables) if _is_stored(v.data)]
+        stored = [(v.data.nbytes, n) for n, v in enumerate(self._variables) if _is_stored(v.data)]
         for size, number in sorted(stored):
             room -= size
-            opened[number] = self._open(trace.variables[number], small=room >= 0)
+            opened[number] = self._open(self._variables[number], small=room >= 0)
         self.each: list[Stored | Lazy | Remote] = [
             opened.get(number) or variable.data.values
-            for number, variable in enumerate(trace.variables)
+            for number, variable in enumerate(self._variables)
         ]
 
     def _open(self, variable: Variable, small: bool) -> "Lazy | Remote":
@@ -44,11 +58,12 @@ class Sources:
         is_transposed = stored.dims != data.dims and stored.sizes == data.sizes
         path = data.encoding.get("source") or self._tree.attrs.get(SOURCES)
         store = Store(variable.name, stored if is_transposed else data, data.dims, path)
-        if data.chunks is None and (self.client is None or memory_map(data) is not None):
+        if data.chunks is None and (self._client is None or memory_map(data) is not None):
             return Lazy(store, small)
 
         from mcdiag.blocks import remote
 
+        self._uses_dask, self._scheduler = True, remote.scheduler()
         may_keep = small or not remote.scheduler_is_local()
         if may_keep or store.tiling.has_slabs:
             return remote.Remote(store, may_keep)
@@ -89,13 +104,14 @@ class Sources:
         return dict(zip(scalars.tolist(), rows, strict=True))
 
 
-_shared: WeakValueDictionary[tuple[int, int], Sources] = WeakValueDictionary()
+_shared: WeakValueDictionary[int, Sources] = WeakValueDictionary()
 _holders: WeakKeyDictionary[Trace, Sources] = WeakKeyDictionary()
 
 
 def sources_of(trace: Trace) -> Sources:
-    key = id(trace.variables), id(current_client())
+    key = id(trace.variables)
     sources = _holders[trace] = _shared[key] = _shared.get(key) or Sources(trace)
+    sources.follow_scheduler()
     return sources
 
 

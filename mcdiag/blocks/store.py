@@ -3,6 +3,7 @@
 import contextlib
 import math
 import mmap
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ class Store:
 
     def __init__(self, name: str, stored: "Data", dims: tuple[Any, ...], path: str | None) -> None:
         self.name, self.stored, self.path = name, stored, path
+        self.place = os.path.abspath(path) if path and os.path.exists(path) else None
         self.dims, self.axes = dims, tuple(stored.dims.index(dim) for dim in dims)
         self.shape = tuple(stored.shape[axis] for axis in self.axes)
         self.ndim, self.dtype, self.size = len(dims), stored.dtype, math.prod(self.shape)
@@ -32,6 +34,8 @@ class Store:
     def __getitem__(self, box: Box) -> Stored:
         key = tuple(box[self.axes.index(axis)] for axis in range(self.ndim))
         with reading([self.name], self.path):
+            if self.place:  # Zarr would give a worker that cannot see the store its fill value
+                os.stat(self.place)
             values = self.stored[key].values
         if (mapped := memory_map(self.stored)) is not None:
             values = values.copy(order="K")

@@ -12,3 +12,16 @@ def little_memory(monkeypatch):
     monkeypatch.setattr(tiling, "RUN_VALUES", 16)
     monkeypatch.setattr(sources, "KEPT_BYTES", 20_000)
     monkeypatch.setattr("mcdiag.readers.formats.netcdf.EAGER_BYTES", 0)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """How far each progress bar got."""
+    shares = {}
+
+    def bar(_, description, total):
+        return lambda done: shares.update({description: done / total})
+
+    monkeypatch.setattr("mcdiag.progress.PATIENCE_SECONDS", -1)
+    monkeypatch.setattr("mcdiag.progress._open_bar", bar)
+    return shares

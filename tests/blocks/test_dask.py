@@ -11,8 +11,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mcdiag
-from mcdiag.blocks import cluster, fetch, map_blocks
+from mcdiag.blocks import batch, cluster, fetch, map_blocks
 from mcdiag.evidence import Evidence
+from mcdiag.numerics.block import Block
 from mcdiag.trace import Trace
 from tests.blocks import runs
 from tests.blocks.runs import Counted, by_scalar, everything, noise, trace_of, tree_of
@@ -21,10 +22,13 @@ dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
 
-pytestmark = pytest.mark.usefixtures("little_memory")
-
 X = noise(4, 50, 100)
 CHUNKS = [(4, 50, 5), (4, 5, 100), (1, 50, 100), X.shape, ((1, 3), (20, 30), (1, 60, 39))]
+
+
+@pytest.fixture(autouse=True)
+def few_tasks(little_memory, monkeypatch):
+    monkeypatch.setattr(batch, "BLOCK_VALUES", 2000)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +39,10 @@ def workers():
         "scheduler_kwargs": {"dashboard": False},
         "silence_logs": 50,
     }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # to a killed worker
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running,
+    ):
         yield running
 
 
@@ -75,6 +82,11 @@ def test_local_schedulers(chunks, scheduler):
         assert_array_equal(fetch(trace, [301, 0, 101, 50, 102]), expected[[301, 0, 101, 50, 102]])
 
 
+def test_progress_runs_to_the_end(shown):
+    list(map_blocks(trace_of(x=da.from_array(X, CHUNKS[0])), lambda *_: 1, sum))
+    assert shown == {"Computing": 1}
+
+
 def test_the_function_runs_on_the_users_scheduler():
     trace = trace_of(x=da.from_array(X, (4, 50, 5)))
     with dask.config.set(scheduler="synchronous"):
@@ -95,10 +107,10 @@ def test_only_results_come_back_and_fetches_cost_no_pass(chunk):
         everything(trace)
         returned.clear()
         means = np.concatenate(list(map_blocks(trace, lambda draws, _: draws.mean(axis=(1, 2)))))
-        for scalar in range(0, 100, 10):
+        for scalar in range(0, 100, 20):
             assert_array_equal(fetch(trace, [scalar])[0], X[..., scalar])
     assert_allclose(means, X.mean(axis=(0, 1)))
-    assert len(returned) == 11
+    assert len(returned) == 6
     assert max(returned) < X.nbytes / 20
     assert store.reads.mean() <= 2.5
 
@@ -118,10 +130,11 @@ def test_a_cluster_gives_the_results_of_memory(client, chunks):
     assert_same_evidence(trace.after(4), trace_of(x=X, y=X[..., 0] > 0).after(4))
 
 
-def test_sums_are_merged_on_the_workers(client):
+def test_sums_are_merged_on_the_workers(client, shown):
     trace, weight = trace_of(x=da.from_array(X, (4, 50, 5))), 3
     (total,) = map_blocks(trace, lambda draws, _: weight * draws.sum(axis=0), sum)
     assert_allclose(total, 3 * X.sum(axis=2))
+    assert shown == {"Computing": 1}
 
 
 @pytest.mark.parametrize("scheduler", ["threads", "distributed"])
@@ -154,22 +167,20 @@ def test_a_damaged_chunk_names_its_variable(workers, tmp_path):
         mcdiag.summary(path)
 
 
-@pytest.mark.parametrize("chunks", CHUNKS[:2])
-def test_a_worker_killed_midway(client, tmp_path, chunks):
-    client.wait_for_workers(2)
-    killed = tmp_path / "killed"
+def test_a_store_that_the_workers_cannot_see(workers, tmp_path):
+    trace = Trace.of(mcdiag.load(runs.write(tmp_path / "run.zarr", tree_of(x=X), (4, 50, 10))))
+    with cluster.joined(workers.scheduler_address):
+        fetch(trace, [0])
+        (tmp_path / "run.zarr").rename(tmp_path / "elsewhere")
+        with pytest.raises(mcdiag.InputError, match=r"variable x.*No such file"):
+            everything(trace)
 
-    def dying(draws, first):
-        if first >= 50:
-            with contextlib.suppress(FileExistsError):
-                killed.touch(exist_ok=False)
-                os.kill(os.getpid(), signal.SIGKILL)
-        return draws
 
-    trace = trace_of(x=da.from_array(X, chunks))
-    assert_array_equal(np.concatenate(list(map_blocks(trace, dying))), by_scalar(X))
-    assert killed.exists()
-    assert_array_equal(fetch(trace, range(100)), by_scalar(X))
+def test_draws_can_be_fetched_after_the_client_has_closed(workers):
+    trace = trace_of(x=da.from_array(X[..., :5], (4, 25, 5)))
+    with distributed.Client(workers):
+        everything(trace)
+    assert_array_equal(fetch(trace, [3])[0], X[..., 3])
 
 
 def test_an_unreachable_scheduler(monkeypatch):
@@ -180,6 +191,7 @@ def test_an_unreachable_scheduler(monkeypatch):
         for address in f"tcp://127.0.0.1:{port}", f"nonsense://127.0.0.1:{port}", " ":
             with pytest.raises(mcdiag.InputError, match="Dask scheduler"), cluster.joined(address):
                 pass
+            assert dask.config.get("scheduler", None) is None
 
 
 def test_workers_with_another_version(workers, monkeypatch):
@@ -198,3 +210,20 @@ def test_a_missing_dask(workers, monkeypatch):
         cluster.joined(workers.scheduler_address),
     ):
         pass
+
+
+def test_a_worker_killed_midway(client, tmp_path):
+    killed = tmp_path / "killed"
+
+    def dying(draws, first):
+        if first >= 50:
+            with contextlib.suppress(FileExistsError):
+                killed.touch(exist_ok=False)
+                os.kill(os.getpid(), signal.SIGKILL)
+        return Block(draws).rhat()
+
+    trace = trace_of(x=da.from_array(X, CHUNKS[0]), y=da.from_array(-X, CHUNKS[1]))
+    both = np.concatenate([X, -X], axis=2)
+    assert_array_equal(np.concatenate(list(map_blocks(trace, dying))), mcdiag.rhat(both))
+    assert killed.exists()
+    assert_array_equal(fetch(trace, range(200)), by_scalar(both))

@@ -71,7 +71,9 @@ def test_dask_is_not_imported():
         from mcdiag import blocks, trace
         data = xarray.Dataset({"x": (("chain", "draw"), numpy.ones((2, 9)))})
         run = trace.Trace.of(xarray.DataTree.from_dict({"posterior": data}))
+        before = set(sys.modules)  # some releases of xarray import Dask themselves
         list(blocks.map_blocks(run, lambda *_: 0)), blocks.fetch(run, [0])
-        assert not {"mcdiag.blocks.remote", "dask.array", "distributed"} & set(sys.modules)
+        assert not [name for name in set(sys.modules) - before if "dask" in name]
+        assert not {"mcdiag.blocks.remote", "distributed"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script], check=True)

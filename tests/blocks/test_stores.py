@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import mcdiag
-from mcdiag import progress
 from mcdiag.blocks import fetch, map_blocks, sources, tiling
 from mcdiag.trace import Trace
 from tests.blocks import runs
@@ -245,13 +244,6 @@ def test_stopping_early_reads_little(monkeypatch):
     assert store.reads.mean() < 0.25
 
 
-def test_progress_runs_to_the_end_of_each_stage(monkeypatch):
-    shown = {}
-
-    def bar(_, description, total):
-        return lambda done: shown.update({description: done / total})
-
-    monkeypatch.setattr(progress, "PATIENCE_SECONDS", -1)
-    monkeypatch.setattr(progress, "_open_bar", bar)
+def test_progress_runs_to_the_end_of_each_stage(shown):
     everything(trace_of(x=Counted(X, BY_DRAWS).variable()))
     assert shown == {"Reading": 1, "Computing": 1}
