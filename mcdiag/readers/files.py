@@ -10,17 +10,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TextIO
 
 from mcdiag.errors import InputError
-from mcdiag.readers.limits import FREE_DECOMPRESSED_BYTES, LONGEST_LINE, check_growth
+from mcdiag.readers.limits import (
+    FREE_DECOMPRESSED_BYTES,
+    LONGEST_LINE,
+    MOST_GROWTH,
+    MOST_REMARKS,
+    check_growth,
+)
 from mcdiag.readers.request import refusal
 from mcdiag.readers.text.head import Head, read_head
 
 ZIP = b"PK\x03\x04"
 PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+READ_AHEAD = 2**17  # bytes that a decompressor may have taken but not yet used
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 
 
@@ -118,6 +126,15 @@ class File:
                 return library.open(raw)
         return raw
 
+    def _refuse_bomb(self) -> None:
+        """Count bytes for as long as they inflate suspiciously. Parsing would be slow to refuse."""
+        with self.text() as text:
+            data = text.stream.buffer
+            while data is not text.raw and data.read(2**20):
+                self.check_decompressed(text.raw.tell(), data.tell())
+                if data.tell() <= MOST_GROWTH * (text.raw.tell() - READ_AHEAD):
+                    return
+
     @cached_property
     def opening(self) -> str:
         """The first characters of its text."""
@@ -130,5 +147,6 @@ class File:
             raise self.error("is a pickle, which could run code and is never loaded")
         if "\0" in self.opening.rstrip("\0"):
             raise self.error("is neither UTF-8 text nor a known binary format; save text as UTF-8")
+        self._refuse_bomb()
         with self.text() as text:
-            return read_head(iter(text.read, ""))
+            return read_head(islice(iter(text.read, ""), MOST_REMARKS))

@@ -6,6 +6,7 @@ MOST_GROWTH = 200
 FREE_DECOMPRESSED_BYTES = 256 * 10**6
 FREE_ARRAY_BYTES = 10**9
 LONGEST_LINE = 64 * 10**6
+MOST_REMARKS = 10**6  # blank lines and comments, beyond one for each row
 
 
 def check_growth(

@@ -39,7 +39,7 @@ def read(files: list[File], request: Request) -> Groups:
 def _read_one(file: File, request: Request) -> Groups:
     if not file.magic.startswith(hdf5.MAGIC):  # netCDF 3, which has no groups
         with file.blamed(ValueError, TypeError, IndexError):
-            return {"posterior": xr.load_dataset(file.path, engine="scipy")}
+            return {"posterior": _with_text_labels(xr.load_dataset(file.path, engine="scipy"))}
     with hdf5.opened(file) as root:
         request.attrs = _attrs(root)
         places = {name: root[name] for name in GROUPS if name in root} or {"posterior": root}
@@ -75,7 +75,8 @@ def _group(file: File, group: Any, source: Callable[[], "Source"]) -> xr.Dataset
     for name, item in items.items():
         if item.id in scales and BARE_DIMENSION in str(item.attrs.get("NAME")):
             continue
-        dims = [name] if item.id in scales and item.ndim == 1 else _dims(file, item, scales)
+        own = [name, f"{name}_characters"][: item.ndim]  # labels may be arrays of characters
+        dims = own if item.id in scales else _dims(file, item, scales)
         if h5py.check_string_dtype(item.dtype) and item.dtype.kind == "O":
             check_growth(file, f"its variable {name}", file.size, item.nbytes)
             data: Any = np.array(item.asstr(errors="replace")[()]).astype(str)
@@ -96,7 +97,11 @@ def _group(file: File, group: Any, source: Callable[[], "Source"]) -> xr.Dataset
             encoding["_FillValue"] = attrs.pop("_FillValue")  # masking NaN would only copy
         name = name.removeprefix("_nc4_non_coord_")
         variables[name] = xr.Variable(dims, data, attrs, encoding)
-    found = xr.decode_cf(xr.Dataset(variables, attrs=_attrs(group)), decode_timedelta=False)
+    stored = xr.Dataset(variables, attrs=_attrs(group))
+    return _with_text_labels(xr.decode_cf(stored, decode_timedelta=False))
+
+
+def _with_text_labels(found: xr.Dataset) -> xr.Dataset:
     in_bytes = [name for name, axis in found.coords.items() if axis.dtype.kind == "S"]
     return found.assign_coords({n: found[n].str.decode("utf-8", "replace") for n in in_bytes})
 

@@ -23,6 +23,7 @@ class Head:
     start: int = 0  # how many lines precede the rows
     preamble: list[str] = field(default_factory=list)  # comments and titles
     is_headerless: bool = False  # though a comment may give names
+    has_rival: bool = False  # the line above the header would do as well
 
     @property
     def width(self) -> int:
@@ -88,12 +89,14 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
         if 2 * sum(cells.is_number(row[index]) for row in body[:9]) >= len(body[:9])
     ]
 
-    start, names, most_words = min(content), None, 1
+    start, names, most_words, has_rival = min(content), None, 1, False
     for number, line in content.items():
         candidate = cells.split_names(line, separator)
         could_lack_one = len(candidate) == least - 1 and (separator != "," or '"' in line)
         if could_lack_one and _are_row_names([row[0] for row in body[::-1]]):
             candidate = ["", *candidate]
+        elif len(candidate) == least - 1 and len(rows[number]) == least:
+            candidate = [*candidate, ""]
         if not least <= len(candidate) <= most:
             continue
         found = [candidate[index] for index in numeric if candidate[index]]
@@ -104,6 +107,7 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
             break
         is_damaged_row = cells.is_number(candidate[0]) or any(map(_is_fraction, found))
         if words >= most_words and not is_damaged_row:
+            has_rival = names is not None and words == most_words and start == number
             start, names, most_words = number + 1, candidate, words
 
     width = len(names) if names else least
@@ -112,7 +116,7 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
         for number, row in rows.items()
         if number >= start and len(row) >= width and not any(row[width:])
     ]
-    return Head(separator, names, sample, start, is_headerless=names is None)
+    return Head(separator, names, sample, start, is_headerless=names is None, has_rival=has_rival)
 
 
 def _is_fraction(cell: str) -> bool:

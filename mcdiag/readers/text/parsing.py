@@ -44,6 +44,8 @@ class Parser:
         whole = pa.array([text], pa.large_string())
         lines = pc.split_pattern(whole, "\n").flatten()[:-1]
         remarks = _remarks(lines)
+        if self.head.width == 1:  # pandas writes a lone missing value as two quotes
+            remarks = {at: line for at, line in remarks.items() if lines[at].as_py() != '""'}
         places = np.delete(np.arange(len(lines)), list(remarks))
         rows = lines.take(places) if remarks else lines
         try:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcdiag.readers.files import File
+from mcdiag.readers.limits import MOST_REMARKS
 from mcdiag.readers.request import Request, excerpt
 from mcdiag.readers.sheet import Block, Sheet
 from mcdiag.readers.text import cells
@@ -39,6 +40,10 @@ class TextSheet(Sheet):
         self.request, self.keep, self.blank_is_missing = request, keep, blank_is_missing
         self.names = self.head.names or [""] * self.head.width
         self.remarks: list[tuple[int, str]] = []  # each with the number of rows before it
+        if self.head.has_rival:
+            request.tell(
+                f"{file}: line {self.head.start} is read as the header, not the one above."
+            )
         for name in self.names:
             if "\ufffd" in name:
                 raise self.error(f"the name {excerpt(name)} is not UTF-8; save the file as UTF-8")
@@ -70,6 +75,8 @@ class TextSheet(Sheet):
                 for before, (line, remark) in enumerate(piece.remarks.items()):
                     self.remarks.append((rows + line - before, remark))
                 lines, rows = lines + piece.lines, rows + len(piece.block.numbers)
+                if len(self.remarks) > rows + MOST_REMARKS:
+                    raise self.error(f"has over {MOST_REMARKS:,} more blank lines than rows")
                 yield piece.block
         except DamageError as damage:
             raise self.file.error(damage.cause, lines + damage.line + 1) from None

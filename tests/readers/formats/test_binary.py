@@ -83,6 +83,13 @@ def test_several_netcdf_files_are_chains_of_one_run(tmp_path):
         mcdiag.load(paths)
 
 
+@pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])
+def test_a_netcdf_without_groups_and_with_labels_in_characters(tmp_path, engine):
+    flat = xr.Dataset({"t": (("chain", "draw", "k"), X)}, {"k": np.array([b"a", b"bb", b"c"])})
+    flat.to_netcdf(path := tmp_path / "run.nc", engine=engine)
+    assert_holds(mcdiag.load(path), X, ["t[a]", "t[bb]", "t[c]"])
+
+
 def test_other_or_broken_hdf5(tmp_path):
     with h5py.File(path := tmp_path / "other.h5", "w") as file:
         file["data"] = X

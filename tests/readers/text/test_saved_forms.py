@@ -105,6 +105,17 @@ def test_names_keep_their_spelling(tmp_path):
     assert list(scalars(load_text(tmp_path, "m[1,1],m[1,2]\n1.5,2.5\n"))) == ["m[1,1]", "m[1,2]"]
 
 
+def test_a_lone_column_keeps_its_missing_values(tmp_path):
+    found = scalars(load_text(tmp_path, 'mu\n1.5\n""\n\n2.5\n'))
+    np.testing.assert_array_equal(found["mu"], [[1.5, np.nan, 2.5]])
+
+
+def test_a_doubtful_header_is_mentioned_and_a_missing_name_supplied(tmp_path):
+    with pytest.warns(InputWarning, match="line 2 is read as the header"):
+        assert list(scalars(load_text(tmp_path, "a,b\nc,d\n1.5,2.5\n"))) == ["c", "d"]
+    assert list(scalars(load_text(tmp_path, "a,b,\n1.5,2.5,3.5\n"))) == ["a", "b", "column 3"]
+
+
 def test_a_lone_column_with_decimal_commas(tmp_path):
     assert scalars(load_text(tmp_path, "mu\n1,5\n2,25\n"))["mu"].tolist() == [[1.5, 2.25]]
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mcdiag.readers.chains import Chain, Columns, agree, whole_numbers
 from mcdiag.readers.formats.table.pivot import Entries, RepeatError, pivot
-from mcdiag.readers.formats.table.roles import Roles, might_be_stat, named_columns
+from mcdiag.readers.formats.table.roles import SUMMARY_TABLE, Roles, might_be_stat, named_columns
 from mcdiag.readers.labels import natural
 from mcdiag.readers.request import Request
 from mcdiag.readers.selection import might_choose
@@ -61,7 +61,10 @@ def _matrices(table: Roles, indices: list[int], request: Request) -> tuple[list[
     agree([columns], request)  # refuses unknown names, for which no row was kept
     chains = {owner: place for place, owner in enumerate(sorted(set(owners), key=natural))}
     layout = np.array([(chains[o], places[n]) for o, n in zip(owners, labels, strict=True)])
-    return pivot(sheet, blocks, layout, list(chains), list(kept), request), columns
+    matrices = pivot(sheet, blocks, layout, list(chains), list(kept), request)
+    if table.iteration is None and max(map(len, matrices)) == 1:
+        raise sheet.error(SUMMARY_TABLE)
+    return matrices, columns
 
 
 def _label(name: str, indices: tuple[str, ...]) -> str:

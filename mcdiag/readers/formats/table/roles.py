@@ -56,6 +56,7 @@ SAMPLER_COLUMNS = SAMPLER_MARKS | {
 }
 LOG_POSTERIORS = ("lp", "logjoint", "log_prob", "lnprob", "log_posterior", "logposterior")
 
+SUMMARY_TABLE = "is a summary table with a row for each parameter, not draws"
 SUMMARY_COLUMN = re.compile(
     r"(mean|median|sd|std|stddev|mad|se|mcse|lower|upper|hdi|hpd|eti|q\d+|x?[\d.]+[%.])([\W_\d].*)?"
 )
@@ -113,7 +114,8 @@ class Roles:
         if any(sheet.names):
             unused += find(ROW_NAMES, lambda at: at == 0 and (sheet.is_text(0) or is_whole(0)))
             unused += find(["x", "index", "row"], lambda at: at == 0 and _is_row_number(sheet, 0))
-            unused += [at for at, key in enumerate(keys) if not key and is_empty(at)]
+            unnamed = [at for at, key in enumerate(keys) if not key]
+            unused += [at for at in unnamed if is_empty(at) or _is_row_number(sheet, at)]
         _refuse_other_output(sheet, keys, has_draws=bool(iterations or long))
         taken = {*chains, *iterations, *warmup, *unused, *(long or ())}
         others = [at for at in range(len(keys)) if at not in taken]
@@ -193,4 +195,4 @@ def _refuse_other_output(sheet: Sheet, keys: list[str], has_draws: bool) -> None
     alike = len({re.sub(r"\d+", "", label) for label in labels}) == 1 and "[" not in labels[0]
     is_labelled = distinct and (summaries > 1 or not alike)
     if is_labelled or (labels and summaries > 2) or (diagnostics and summaries > 1):
-        raise sheet.error("is a summary table with a row for each parameter, not draws")
+        raise sheet.error(SUMMARY_TABLE)
