@@ -24,7 +24,8 @@ INK, MUTED, GREY, FAINT, ALARM = "#1f2328", "#59636e", "#aab1b9", "#e4e7eb", "#b
 # In inches. Fixed margins are several times quicker than a layout engine.
 WIDTH, LEFT, RIGHT, BOTTOM, LINE = 8.0, 0.85, 0.27, 0.52, 0.165
 
-LOOK = ("axes", "figure", "font", "grid", "legend", "lines", "patch", "text", "xtick", "ytick")
+# The typeface stays the user's, who may need one that has the letters of their names.
+LOOK = ("axes", "figure", "grid", "legend", "lines", "patch", "text", "xtick", "ytick")
 STYLE: dict[Any, Any] = {
     key: value for key, value in mpl.rcParamsDefault.items() if key.split(".")[0] in LOOK
 } | {

@@ -86,15 +86,15 @@ class Ruler:
         """Round values at about even steps along a bent axis."""
         step = (self.limits[1] - self.limits[0]) / most
         if self.log:
-            places = self.limits[0] + step * (np.arange(most) + 0.5)
-            values = room = np.exp(places)
+            decades = (self.limits[1] - self.limits[0]) / math.log(10)
+            within = (1,) if decades > 2.8 else (1, 3) if decades > 1.6 else (1, 2, 5)
+            ends = np.exp(np.clip(self.limits, -700, 700))
+            ticks = np.asarray(ticker.LogLocator(subs=within, numticks=most + 1).tick_values(*ends))
         else:
             places = step * np.arange(-most, most + 1)
             places = places[(self.limits[0] < places) & (places < self.limits[1])]
             values, room = self.centre + self.width * np.sinh(places), self.width * np.cosh(places)
-        ticks = np.unique(
-            [_rounded(*pair) for pair in zip(values, room * min(step, 1), strict=True)]
-        )
+            ticks = np.unique(list(map(_rounded, values, room * min(step, 1))))
         bent = self._bend(ticks)
         return np.asarray(ticks[(self.limits[0] <= bent) & (bent <= self.limits[1])])
 

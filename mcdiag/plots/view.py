@@ -77,17 +77,18 @@ class View:
         order = np.lexsort((-badness, ~named))
         return order[np.isin(order, self.candidates)]
 
-    def choose(self, most: int | None, constants: bool = False) -> "Shown":
+    def choose(self, most: int | None, constants: bool = False, limit: int = 100) -> "Shown":
         """Every candidate if there are few, else the worst."""
         count = len(self.candidates)
         if most is None:
             most = count if count <= ALL_UP_TO else WORST_FEW
-        if not isinstance(most, Integral) or not 1 <= most <= 100:
-            raise InputError(f"most must be a whole number from 1 to 100, not {most!r}")
-        if count <= most or self.ordered:
-            shown = self.show(self.candidates[:most])
+        if not isinstance(most, Integral) or not 1 <= most <= limit:
+            raise InputError(f"most must be a whole number from 1 to {limit}, not {most!r}")
+        if count <= most:
+            shown = self.show(self.candidates)
         else:
-            note = f"The worst {most} of {counted(count, 'scalar')}."
+            among = "those affected" if self.ordered else counted(count, "scalar")
+            note = f"The worst {most} of {among}."
             shown = self.show(self.worst_first[:most], note)
         return shown if constants else shown.without_constants()
 

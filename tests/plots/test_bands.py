@@ -5,18 +5,13 @@ import pytest
 from scipy import stats
 
 import mcdiag
+from benchmarks.band_coverage import inside
 from mcdiag.numerics.chance import rhats_by_chance
-from mcdiag.numerics.ecdf import COVERAGE, band, rank_ecdfs
+from mcdiag.numerics.ecdf import COVERAGE, rank_ecdfs
 from mcdiag.numerics.outlines import density
 from tests.plots.helpers import chains
 
 LEVELS = np.linspace(0, 1, 41)[1:-1]
-
-
-def inside(draws):
-    lower, upper = band(draws, LEVELS)
-    differences = rank_ecdfs(draws, LEVELS) - LEVELS
-    return ((lower <= differences) & (differences <= upper)).all()
 
 
 def runs(count, phi):

@@ -24,6 +24,8 @@ Show = Callable[[View, Finding], Figure | None]
 
 def finding(audit: "Audit", code: str | None = None) -> Figure:
     """The report's figure for the finding with this code, or for the root cause."""
+    if not hasattr(audit, "findings"):
+        raise InputError(f"finding needs the result of mcdiag.audit, not {type(audit).__name__}")
     found = next((found for found in audit.findings if code in (None, found.code)), None)
     if found is None:
         raise InputError(f"the audit has no finding{f' {code!r}' if code else ''} to show")

@@ -1,9 +1,10 @@
 """Scalars against each other."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 
 from mcdiag.plots.cast import Cast, cast_of
 from mcdiag.plots.figure import ALARM, Figure, mark_key, sheet, shortened, styled
@@ -13,7 +14,26 @@ from mcdiag.plots.view import view_of
 from mcdiag.statistics import Names
 from mcdiag.trace import Bools, Floats
 
-USUAL = 4
+USUAL, MOST = 4, 10
+
+
+class Scene(NamedTuple):
+    cast: Cast
+    labels: list[str]
+    rulers: list[Ruler]
+    draws: Floats
+    diverging: Bools
+
+    def scatter(self, axes: Axes, x: int, y: int, ticks: int) -> None:
+        rulers = [self.rulers[x], self.rulers[y]]
+        cloud(axes, self.cast, rulers, self.draws[[x, y]], self.diverging, ticks)
+
+    def margin(self, axes: Axes, scalar: int, ticks: int) -> None:
+        densities(axes, self.cast, self.rulers[scalar], self.draws[scalar])
+        self.rulers[scalar].mark(axes, "x", ticks)
+
+    def label(self, scalar: int, most: int) -> str:
+        return self.rulers[scalar].label(shortened(self.labels[scalar], most))
 
 
 @styled()
@@ -22,7 +42,7 @@ def pairs(
 ) -> Figure:
     """Scatter plots by chain, with divergences. A lone scalar is set against its next draw."""
     view = view_of(source, var_names, burn_in)
-    shown, diverging = view.choose(USUAL if most is None else most), divergences(view)
+    shown, diverging = view.choose(USUAL if most is None else most, limit=MOST), divergences(view)
     cast, labels, draws = cast_of(view, shown.draws), shown.labels, shown.draws
     if len(labels) == 1:
         labels = [labels[0], f"next {labels[0]}"]
@@ -40,69 +60,38 @@ def pairs(
         )
     if any(ruler.levels is not None for ruler in rulers):
         notes.append("Discrete values are jittered.")
-    layout = _one_pair if len(labels) == 2 else _triangle
-    return layout(notes, keys, cast, labels, rulers, draws, diverging)
+    scene = Scene(cast, labels, rulers, draws, diverging)
+    return (_one_pair if len(labels) == 2 else _triangle)(scene, notes, keys)
 
 
-def _one_pair(
-    notes: list[str],
-    keys: list[Artist],
-    cast: Cast,
-    labels: list[str],
-    rulers: list[Ruler],
-    draws: Floats,
-    diverging: Bools,
-) -> Figure:
+def _one_pair(scene: Scene, notes: list[str], keys: list[Artist]) -> Figure:
     figure, grid = sheet("Pairs", notes, keys, widths=(1.7, 1), height=3.4, gaps=(0.5, 0))
     joint, side = grid[0]
-    cloud(joint, cast, rulers, draws, diverging)
-    named = [ruler.label(shortened(label, 40)) for ruler, label in zip(rulers, labels, strict=True)]
-    joint.set(xlabel=named[0].replace("\n", ", "), ylabel=named[1])
+    scene.scatter(joint, 0, 1, ticks=5)
+    joint.set(xlabel=scene.label(0, 40).replace("\n", ", "), ylabel=scene.label(1, 40))
     margins = side.get_subplotspec().subgridspec(2, 1, hspace=0.45).subplots()
     side.remove()
-    for axes, ruler, scalar, label in zip(margins, rulers, draws, named, strict=True):
-        densities(axes, cast, ruler, scalar)
-        ruler.mark(axes, "x")
-        axes.set(xlabel=label.replace("\n", ", "), ylabel="density")
+    for scalar, axes in enumerate(margins):
+        scene.margin(axes, scalar, ticks=4)
+        axes.set(xlabel=scene.label(scalar, 22).replace("\n", ", "), ylabel="density")
     return figure
 
 
-def _triangle(
-    notes: list[str],
-    keys: list[Artist],
-    cast: Cast,
-    labels: list[str],
-    rulers: list[Ruler],
-    draws: Floats,
-    diverging: Bools,
-) -> Figure:
-    count = len(labels)
-    figure, grid = sheet(
-        "Pairs",
-        notes,
-        keys,
-        rows=count,
-        widths=[1] * count,
-        height=5.4 / count,
-        gaps=(0.14, 0.12),
-        left=0.95,
-        bottom=0.8,
-    )
-    named = [
-        r.label(shortened(label, 72 // count)) for r, label in zip(rulers, labels, strict=True)
-    ]
+def _triangle(scene: Scene, notes: list[str], keys: list[Artist]) -> Figure:
+    count = len(scene.labels)
+    size: Any = {"height": 5.4 / count, "gaps": (0.14, 0.12), "left": 0.95, "bottom": 0.8}
+    figure, grid = sheet("Pairs", notes, keys, rows=count, widths=[1] * count, **size)
     for (row, column), axes in np.ndenumerate(grid):
         if column > row:
             axes.remove()
             continue
         if column == row:
-            densities(axes, cast, rulers[row], draws[row])
-            rulers[row].mark(axes, "x", 3)
+            scene.margin(axes, row, ticks=3)
         else:
-            cloud(axes, cast, [rulers[column], rulers[row]], draws[[column, row]], diverging, 3)
+            scene.scatter(axes, column, row, ticks=3)
         axes.tick_params(labelleft=column == 0, labelbottom=row == count - 1)
         if column == 0:
-            axes.set_ylabel(named[row] if row else "density")
+            axes.set_ylabel(scene.label(row, 72 // count) if row else "density")
         if row == count - 1:
-            axes.set_xlabel(named[column])
+            axes.set_xlabel(scene.label(column, 72 // count))
     return figure

@@ -1,5 +1,6 @@
 """Whether the mean is settling, and how well it is known."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,12 @@ def running_mean(
     shown, length = view.choose(most), view.trace.draws
     cast, steps = cast_of(view, shown.draws), prefixes(length, STEPS)
     reading = "The means should close in on one value. Late jumps are the mark of heavy tails."
-    keys = [*cast.keys(), line_key("all chains", INK), area_key("± 2 MCSE", INK, **BAND)]
+    several = view.trace.chains > 1
+    keys = [
+        *cast.keys(),
+        *[line_key("all chains", INK)] * several,
+        area_key("± 2 MCSE", INK, **BAND),
+    ]
     figure, grid = sheet(
         "Running mean",
         [reading, shown.note, cast.note],
@@ -66,7 +72,8 @@ def running_mean(
         )
         axes.fill_between(steps, *ruler(band), color=INK, **BAND)
         cast.lines(axes, kept + 1, ruler(means[:, kept]), 0.9)
-        axes.plot(kept + 1, ruler(pooled[kept]), color=INK, linewidth=1.4, zorder=4)
+        if several:
+            axes.plot(kept + 1, ruler(pooled[kept]), color=INK, linewidth=1.4, zorder=4)
         ruler.mark(axes, "y")
         axes.set(xlim=(0, length), ylabel=ruler.label("mean"))
         counting(axes.xaxis, 6)
@@ -76,7 +83,12 @@ def running_mean(
 
 
 def _estimate(mean: float, error: float) -> str:
-    if not error > 0:
+    if not 0 < error < math.inf:
         return f"mean {mean:.4g}"
-    digits = np.floor(np.log10(max(abs(mean), error))) - np.floor(np.log10(error)) + 2
-    return f"mean {mean:#.{int(min(digits, 17))}g}, MCSE {error:.2g}".replace(".,", ",")
+    last = math.floor(math.log10(error)) - 1  # the place of the error's second digit
+    if -8 <= last <= 6:
+        return "mean {:,.{n}f}, MCSE {:,.{n}f}".format(
+            round(mean, -last), round(error, -last), n=max(-last, 0)
+        )
+    digits = math.floor(math.log10(max(abs(mean), error))) - last
+    return f"mean {mean:.{digits}e}, MCSE {error:.1e}"

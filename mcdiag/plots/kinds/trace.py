@@ -90,7 +90,7 @@ def trace(
         name(row[0], label, _detail(evidence.series, scalar, draws), most=40)
         row[0].set_ylabel(ruler.label())
     for axes, part in zip(grid[-1], cast, strict=False):
-        _label_lane(axes, part, len(cast))
+        _label_lane(axes, part, len(cast), int(view.trace.starts[part.chains].min()))
     grid[-1, -1].set_xlabel("density", labelpad=17)
     return figure
 
@@ -173,13 +173,15 @@ def _shade(axes: Axes, start: int, count: int, length: int, color: str, style: A
     axes.axvspan(start - spare, start + count + spare, color=color, **style)
 
 
-def _label_lane(axes: Axes, part: Part, lanes: int) -> None:
+def _label_lane(axes: Axes, part: Part, lanes: int, first: int) -> None:
     axes.xaxis.set_visible(True)
     counting(axes.xaxis, 5 if lanes < 3 else 3)
     low, high = axes.get_xlim()
     # A tick at the far end would run into the next lane's first.
     last = low + (0.86 if lanes < 6 else 0.7) * (high - low) if lanes > 1 else high
     ticks = [tick for tick in axes.get_xticks() if low <= tick <= last]
+    if len(ticks) < 2 and lanes < 6:  # one tick is no scale
+        ticks = [first, float(f"{first + 0.6 * (high - low):.2g}") // 1]
     axes.set_xticks(ticks if lanes < 6 else ticks[:: max(len(ticks) - 1, 1)])
     axes.set_xlabel(f"draw, {part.label}" if lanes < 7 else f"draw\n{part.label}", linespacing=0.9)
 
