@@ -1,4 +1,4 @@
-"""How often the search finds a missed mode, by dimension and width, and what the checks cost.
+"""How often a missed mode or a wrong target is caught, and what the checks cost.
 
 python -m benchmarks.missed_modes [RUNS]
 """
@@ -10,12 +10,17 @@ import numpy as np
 
 import mcdiag
 from benchmarks import timing
-from mcdiag.checks import missed_mode
+from mcdiag.checks import missed_mode, wrong_target
 from mcdiag.evidence import Evidence, Settings
 from mcdiag.trace import Trace
 
 DIMENSIONS = (2, 3, 5, 10, 20, 50)
 WIDTHS = (2, 1, 0.8, 0.5, 0.2, 0.05)
+
+
+def evidence_of(draws, log_density):
+    settings = Settings(log_density=log_density, vectorized=True)
+    return Evidence(Trace.of(timing.as_tree(draws)), settings)
 
 
 class TwoModes:
@@ -43,8 +48,7 @@ class TwoModes:
         )
 
     def estimated_share(self):
-        settings = Settings(log_density=self, vectorized=True)
-        (finding,) = missed_mode.check(Evidence(Trace.of(timing.as_tree(self.draws)), settings))
+        (finding,) = missed_mode.check(evidence_of(self.draws, self))
         return sum(mode["share"] for mode in finding.evidence["modes"])
 
 
@@ -63,6 +67,29 @@ def detection(runs):
         errors += list(np.abs(shares[found] - 0.5))
         timing.row(place, width, *(f"{rate:.0%}" for rate in found.mean(1)))
     print(f"\nError of the share: median {np.median(errors):.3f}, largest {max(errors):.3f}")
+
+
+def wrong_targets(runs):
+    def flagged(draws):
+        return any(wrong_target.check(evidence_of(draws, lambda x: -0.5 * (x**2).sum(-1))))
+
+    faults = {
+        "none": lambda x, first: x,
+        "one scalar 0.15 sd off": lambda x, first: x + 0.15 * first,
+        "one scalar 0.3 sd off": lambda x, first: x + 0.3 * first,
+        "one scalar 20% too wide": lambda x, first: x * (1 + 0.2 * first),
+        "all scalars 5% too wide": lambda x, first: x * 1.05,
+    }
+    dimensions = (2, 20, 50)
+    timing.header("Fault", *(f"{dimension}-D" for dimension in dimensions))
+    for name, spoil in faults.items():
+        rates = [
+            np.mean(
+                [flagged(spoil(timing.ar1(4, 1000, d, seed=s), np.eye(d)[0])) for s in range(runs)]
+            )
+            for d in dimensions
+        ]
+        timing.row(name, *(f"{rate:.0%}" for rate in rates))
 
 
 def overhead():
@@ -91,5 +118,7 @@ def overhead():
 
 
 if __name__ == "__main__":
-    detection(int(sys.argv[1]) if len(sys.argv) > 1 else 8)
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 6
+    detection(runs)
+    wrong_targets(runs)
     overhead()

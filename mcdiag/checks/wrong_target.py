@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mcdiag.density.function import Unavailable
+from mcdiag.density.sample import Sample
 from mcdiag.density.stationarity import LONE, Departure, departures
-from mcdiag.density.target import Sample, Target, sample_of, target_of
+from mcdiag.density.target import Target, sample_of, target_of
 from mcdiag.evidence import Evidence
 from mcdiag.findings import Finding, Skipped
 from mcdiag.text import counted, listed

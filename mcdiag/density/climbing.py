@@ -60,16 +60,6 @@ def climb(
     return z, height
 
 
-def finest_difference(ground: Ground, z: Floats) -> float:
-    """The `fineness` that the noise of the ground near z allows, as in single precision."""
-    line = np.linspace(-1, 1, 12)
-    heights = ground(z + 0.003 * line[:, None] * unit(np.ones_like(z)))
-    if not np.isfinite(heights).all():
-        return 0.01
-    noise = np.std(heights - np.polynomial.Polynomial.fit(line, heights, 3)(line))
-    return float(np.clip(3 * np.sqrt(noise), 1e-5, 0.03))
-
-
 def _gradient(ground: Ground, z: Floats, height: Floats, probe: Floats) -> Floats:
     """Forward differences; a direction that leaves the support counts as level."""
     rise = ground(z[:, None] + probe[:, None, None] * np.eye(z.shape[1])) - height[:, None]
@@ -142,7 +132,7 @@ def _passable(ground: Ground, a: Floats, b: Floats, floor: float, side: int, ben
         return np.where(near, ground(lowest + offset @ across), -np.inf)
 
     nudge = 0.02 * side * length * unit(np.ones((1, len(across))))
-    (offset,), (height,) = climb(sideways, nudge, 8 * (len(a) + 12))
+    (offset,), (height,) = climb(sideways, nudge, (12 + len(a) // 2) * (len(a) + 12))
     bend = lowest + offset @ across
     return bool(height > floor) and all(
         _passable(ground, start, end, floor, side, bends - 1)

@@ -24,7 +24,8 @@ def grains(x: Floats) -> Floats:
         unit = np.zeros(x.shape[1])
         for digits in range(MOST_DIGITS, 0, -1):
             steps = size[sample] / lead[sample] * 10.0 ** (digits - 1)
-            unit[(np.abs(steps - steps.round()) < 1e-4).all(0)] = 10.0 ** (1 - digits)
+            whole = np.abs(steps - steps.round()) <= steps * np.where(single, 1e-7, 1e-14)
+            unit[whole.all(0)] = 10.0 ** (1 - digits)
         grain = np.maximum(grain, lead * unit)
     return grain
 
@@ -37,7 +38,8 @@ def continuous(x: Floats) -> Bools:
 def _is_continuous(values: Floats) -> bool:
     if not len(values) or values.min() == values.max():
         return False
-    if (values == values.round()).all() and np.abs(values).max() < 1e6:
+    # Large numbers may be whole only because storage dropped their last digits.
+    if (values % 1 == 0).all() and (np.abs(values).max() < 1e6 or (values % 2).any()):
         return False
     arrivals = values[np.append(True, values[1:] != values[:-1])]  # a rejection is no new visit
     visits = np.unique(arrivals, return_counts=True)[1]

@@ -2,15 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from mcdiag.trace import Floats
 
-THIN = 0.1  # a cloud thinner than this many standard deviations may be a surface
 MOST_TERMS = 500
 
 
@@ -51,6 +49,14 @@ class Frame:
     def restore(self, z: Floats) -> Floats:
         return self.centre + z @ self.axes
 
+    def through(self, x: Floats) -> Self:
+        """The same coordinates, with the constrained directions taking their values from x."""
+        return replace(self, centre=self.centre + x - self.restore(self.whiten(x)))
+
+    def rounding(self, grain: Floats) -> float:
+        """The largest error of storage, in standard deviations of any direction."""
+        return float(np.linalg.norm(grain[:, None] * self.inverse, 2) / np.sqrt(12))
+
     def lone_moves(self) -> Floats:
         """For each scalar, the unit step in z that moves it and as little else as possible."""
         return unit(self.inverse)
@@ -65,23 +71,7 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths, 1e-300)
 
 
-def lies_on_a_surface(z: Floats, rounding: float, height: Callable[[Floats], Floats]) -> bool:
-    """Whether whitened draws obey a curved constraint, as unit vectors and derived scalars do.
-
-    A thin cloud is no surface if the density is as thin. `height` takes a step from each row.
-    """
-    fit = _nearest_surface(z)
-    if fit is None or fit[0] > THIN:
-        return False
-    thickness, normals = fit
-    if thickness < max(3 * rounding, 1e-7):
-        return True
-    step = 6 * thickness * normals
-    fall = height(0 * step) - (height(step) + height(-step)) / 2
-    return bool(np.median(fall) < 1)
-
-
-def _nearest_surface(z: Floats) -> tuple[float, Floats] | None:
+def nearest_surface(z: Floats) -> tuple[float, Floats] | None:
     """How far most rows are from the best polynomial surface, and its normal at each."""
     from scipy.linalg import eigh
 

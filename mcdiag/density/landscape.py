@@ -1,13 +1,15 @@
 """The density as ground to climb: whitened, and with the walls of its support moved away."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from mcdiag.density.function import Allowance
 from mcdiag.density.geometry import Frame, unit
-from mcdiag.density.target import Target, spaced
+from mcdiag.density.sample import spaced
+from mcdiag.density.target import Target
 from mcdiag.trace import Floats
 
 REACH = 30_000  # standard deviations
@@ -69,13 +71,23 @@ class Landscape:
     def of(cls, target: Target, evaluate: Allowance, anchor: int) -> Self:
         walls = _find_walls(target, evaluate, anchor)
         if walls is None:
-            return cls(target, evaluate, anchor, None, target.frame)
+            return cls(target, evaluate, anchor, None, target.frame.through(target.x[anchor]))
         main = target.mode == np.bincount(target.mode).argmax()
         return cls(target, evaluate, anchor, walls, Frame.of(walls.unbounded(target.x[main])))
 
     @property
     def dimension(self) -> int:
         return self.frame.dimension
+
+    @cached_property
+    def fineness(self) -> float:
+        """The shortest finite difference that the density's noise allows, as in float32."""
+        line, start = np.linspace(-1, 1, 12), self.coordinates(self.target.x[self.anchor])
+        heights = self(start + 0.003 * line[:, None] * unit(np.ones_like(start)))
+        if not np.isfinite(heights).all():
+            return 0.01
+        noise = np.std(heights - np.polynomial.Polynomial.fit(line, heights, 3)(line))
+        return float(np.clip(3 * np.sqrt(noise), 1e-5, 0.03))
 
     def __call__(self, z: Floats) -> Floats:
         x = self.values(np.nan_to_num(z))

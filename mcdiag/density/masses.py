@@ -90,7 +90,8 @@ def _bridged(target: Target, count: int) -> list[tuple[float, float]]:
             if len(part) < FEWEST_DRAWS / 2:
                 raise Unavailable("discrete scalars that often take the same values within a mode")
             proposals = bump.sample(evaluate.limit // count, rng)
-            lp = evaluate(target.complete(target.frame.restore(proposals), anchor))
+            x = target.frame.through(target.x[anchor]).restore(proposals)
+            lp = evaluate(target.complete(x, anchor))
             log_mass, error = bridge(
                 target.sample.lp[part] - bump.log_density(z[part]),
                 np.where(wins(bump, bumps, proposals), lp - bump.log_density(proposals), -np.inf),

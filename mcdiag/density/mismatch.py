@@ -6,7 +6,8 @@ import numpy as np
 
 from mcdiag.density import columns
 from mcdiag.density.function import Unavailable
-from mcdiag.density.target import Sample, sample_of
+from mcdiag.density.sample import Sample
+from mcdiag.density.target import sample_of
 from mcdiag.evidence import Evidence
 from mcdiag.trace import Bools, Floats
 
@@ -29,7 +30,7 @@ def mismatch(evidence: Evidence) -> Mismatch | None:
         raise Unavailable("a stored lp")
     finite = np.isfinite(stored[sample.where])
     # Beside the edge of its support a density can be too steep for a rounded draw.
-    x = sample.points
+    x = np.nan_to_num(sample.points, posinf=0, neginf=0)
     room = np.minimum(x - x.min(0), x.max(0) - x)
     clear = finite & ~((room < 20 * sample.grain) & sample.used & columns.continuous(x)).any(1)
     finite = clear if clear.sum() > finite.sum() / 2 else finite

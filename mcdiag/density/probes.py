@@ -14,10 +14,11 @@ def along_rays(
 ) -> list[Floats]:
     """Starts from rays in random directions, each with its opposite."""
     pairs = max(budget // (2 * len(RADII)), 1)
-    # Another mode is likeliest to be the broader one where this one is thin, so some rays lean there.
+    # Another mode is likeliest to be the broader where this one is thin, so some rays lean there.
     axes = land.frame.axes
     thinness = 1 / np.linalg.norm(axes / np.linalg.norm(axes, axis=0), axis=1)
-    leaning = thinness ** rng.choice([0, 0, 0, 1, 3, 8], (pairs, 1))
+    leans = rng.random((pairs, 1)) < min(0.5, (land.dimension - 2) / 20)
+    leaning = thinness ** (leans * rng.choice([1, 3, 8], (pairs, 1)))
     directions = unit(leaning * rng.standard_normal((pairs, land.dimension)))
     directions = np.vstack([directions, -directions])
     radii = RADII * np.exp(rng.uniform(-0.3, 0.3, (len(directions), 1)))
@@ -29,7 +30,7 @@ def along_rays(
     gentlest = ((height - heights) / distance**2).argmin(0)
     return [
         _bends(points, radii, height - heights),
-        _crests(points, heights),
+        _highest(points, heights, _is_crest(heights)),
         points[gentlest, np.arange(len(RADII))][rng.permutation(len(RADII))],
         inflated[rng.permutation(len(points))],
     ]
@@ -48,7 +49,7 @@ def along_axes(
     radii = np.geomspace(RADII[0], ends, len(RADII), axis=1)
     points = origin + radii[..., None] * directions[:, None]
     heights = land(points)
-    starts = [_bends(points, radii, height - heights)]
+    bends = _bends(points, radii, height - heights)
 
     # Ground that lies F below the top hides a peak of unit width in any gap over 2 sqrt(2F).
     fall = np.clip(height - heights, 2, radii**2 / 2 + 2)
@@ -58,18 +59,20 @@ def along_axes(
     need = 0.6 * gaps / gaps.sum() + 0.4 * ratios / ratios.sum()
     counts = np.floor((budget - heights.size) * need.cumsum()).astype(int)
     counts = np.diff(counts, prepend=0).reshape(need.shape)
-    crests, tops = [], []
+    scans, profiles = [], []
     for direction, coarse, coarse_heights, extra in zip(
         directions, radii, heights, counts, strict=True
     ):
         places = np.concatenate([i + np.arange(1, n + 1) / (n + 1) for i, n in enumerate(extra)])
         fine = np.interp(places, np.arange(len(coarse)), coarse)
         order = np.argsort(np.append(coarse, fine))
-        profile = np.append(coarse_heights, land(origin + fine[:, None] * direction))[order]
-        crest = _is_crest(profile)
-        crests.append(origin + np.append(coarse, fine)[order][crest, None] * direction)
-        tops.append(profile[crest])
-    return [np.vstack(crests)[np.argsort(-np.concatenate(tops))], *starts]
+        scans.append(origin + np.append(coarse, fine)[order, None] * direction)
+        profiles.append(np.append(coarse_heights, land(origin + fine[:, None] * direction))[order])
+    crest = np.concatenate([_is_crest(profile) for profile in profiles])
+    # A deep trough can be a peak with the wrong sign, as at a frequency scanned out of phase.
+    trough = np.concatenate([_is_crest(-p) & np.isfinite(p) & (p < p[-1]) for p in profiles])
+    points, heights = np.vstack(scans), np.concatenate(profiles)
+    return [_highest(points, heights, crest), _highest(points, -heights, trough)[:3], bends]
 
 
 def _room(land: Landscape, origin: Floats, directions: Floats) -> Floats:
@@ -88,9 +91,8 @@ def _is_crest(heights: Floats) -> Bools:
     return np.asarray(np.concatenate([edge, rising], -1) & ~np.concatenate([rising, edge], -1))
 
 
-def _crests(points: Floats, heights: Floats) -> Floats:
-    crest = _is_crest(heights)
-    return np.asarray(points[crest][np.argsort(-heights[crest])])
+def _highest(points: Floats, heights: Floats, among: Bools) -> Floats:
+    return np.asarray(points[among][np.argsort(-heights[among])])
 
 
 def _bends(points: Floats, radii: Floats, fall: Floats) -> Floats:
@@ -100,7 +102,8 @@ def _bends(points: Floats, radii: Floats, fall: Floats) -> Floats:
     long before the ground rises again.
     """
     power = np.diff(np.log(np.maximum(fall, 0.5))) / np.diff(np.log(radii))
-    slack = np.nan_to_num(power[:, :-1] - power[:, 1:], nan=0, posinf=0, neginf=0)
+    trend = np.fmin(power[:, :-1], np.nanmedian(power, axis=1, keepdims=True))
+    slack = np.nan_to_num(trend - power[:, 1:], nan=0, posinf=0, neginf=0)
     place, most = slack.argmax(1), slack.max(1)
     rays = np.argsort(-most)[: (most > 1e-3).sum()]
     return points[rays, place[rays] + 2]

@@ -9,7 +9,7 @@ from scipy import special
 
 from mcdiag.density import probes
 from mcdiag.density.bumps import Bump, bridge, laplace, log_mean, widths, wins
-from mcdiag.density.climbing import VALLEY, climb, finest_difference, joined
+from mcdiag.density.climbing import VALLEY, climb, joined
 from mcdiag.density.function import SEARCHING, OutOfBudget, Unavailable
 from mcdiag.density.landscape import Landscape
 from mcdiag.density.symmetries import by_symmetry
@@ -19,6 +19,7 @@ from mcdiag.trace import Floats, Ints
 MOST_DIMENSIONS = 200
 MOST_CLIMBS = 200
 MOST_MODES = 8
+HUGE = 1e13  # a climb to such a height has run off to infinity
 NEGLIGIBLE = np.log(1e-4)  # of the visited mass
 UNVISITED = 0.05  # a mode is missed if it has less than this part of the draws that are its due
 
@@ -58,18 +59,17 @@ def search(target: Target, variable: Ints) -> Search:
         reserve = dimension * (dimension // 2 + 50) + max(500, evaluate.left // 12)
         if reserve > 0.6 * evaluate.left:
             raise OutOfBudget
-        land = Landscape.of(target, evaluate, _anchor(target))
+        anchor = _high(commonest(target, np.arange(len(target.x))), target.sample.lp)
+        land = Landscape.of(target, evaluate, anchor)
         visited = _Visited(land, rng)
         peaks, climbs = _explore(land, visited.peaks, variable, reserve, rng)
         modes = _weigh(land, visited, peaks, rng)
     return Search(sorted(modes, key=lambda mode: -mode.log_mass), climbs, evaluate.spent)
 
 
-def _anchor(target: Target) -> int:
-    """A high draw with the commonest values of the scalars that are held fixed."""
-    common = commonest(target, np.arange(len(target.x)))
-    ranked = common[np.argsort(target.sample.lp[common])]
-    return int(ranked[int(0.9 * (len(ranked) - 1))])  # the very highest may be at a singularity
+def _high(rows: Ints, lp: Floats) -> int:
+    """A high one of the rows. The very highest may be a stray, or at a singularity."""
+    return int(rows[np.argsort(lp[rows])[int(0.9 * (len(rows) - 1))]])
 
 
 class _Visited:
@@ -83,7 +83,7 @@ class _Visited:
         groups = [np.flatnonzero(target.mode == m) for m in np.argsort(-sizes) if sizes[m]]
         # Half of a mode's draws shape its bump, and the other half weigh it.
         self.bumps = [Bump.of_draws(self.z[rows[: (len(rows) + 1) // 2]]) for rows in groups]
-        starts = self.z[[rows[lp[rows].argmax()] for rows in groups]]
+        starts = self.z[[_high(rows, lp) for rows in groups]]
         tops, heights = climb(land, starts, left // 12)
         self.peaks = [Peak(*peak) for peak in zip(tops, heights, strict=True) if peak[1] > -np.inf]
 
@@ -120,7 +120,6 @@ def _explore(
     origins, climbs, scanned = homes[:3], 0, False
     # Where climbs are dear, one that is back among the draws is not followed to the top.
     home = np.sqrt(land.dimension) if land.dimension >= 8 else 0.0
-    fineness = finest_difference(land, land.coordinates(land.target.x[land.anchor]))
     for share in (0.6, 1.0):
         floor = max(reserve, land.evaluate.limit // 4) if peaks else reserve
         budget = int(share * (land.evaluate.left - floor))
@@ -144,13 +143,15 @@ def _explore(
         starts = np.array([*unfinished, *(z for z in turns if z is not None)][:MOST_CLIMBS])
         while len(starts) and (left := land.evaluate.left - floor) > 6 * (land.dimension + 12):
             count = max(left // (15 * (land.dimension + 4)), 1)
-            tops, heights = climb(land, starts[:count], left, home, fineness)
-            peaks += [Peak(*top) for top in zip(tops, heights, strict=True) if top[1] > -np.inf]
+            tops, heights = climb(land, starts[:count], left, home, land.fineness)
+            peaks += [Peak(*top) for top in zip(tops, heights, strict=True) if abs(top[1]) < HUGE]
             starts, climbs = starts[count:], climbs + len(tops)
-        peaks = [peak for peak in peaks if not any(_same(peak, known) for known in homes)]
-        peaks.sort(key=lambda peak: -peak.height)
+        known = list(homes)
+        for peak in sorted(peaks, key=lambda peak: -peak.height):
+            known += [] if any(_same(peak, other) for other in known) else [peak]
+        peaks = known[len(homes) :]
         scanned = not (peaks and peaks[0].height > homes[0].height - 20)
-        origins = origins if scanned else peaks[:1]
+        origins = origins if scanned else peaks[: 2 if land.dimension < 8 else 1]
     return peaks, climbs
 
 
@@ -166,18 +167,26 @@ def _weigh(
     found: list[tuple[Bump, int]] = []  # with the number of its mode
     seen: list[Bump] = []
     with suppress(OutOfBudget):
-        for peak in peaks:
+        waiting = peaks[::-1]
+        while waiting:
+            peak = waiting.pop()
             if any(bump.squared_radius(peak.z) < 4 + land.dimension for bump in seen):
                 continue
             axis_widths = widths(land, peak.z, peak.height, np.eye(land.dimension))
             seen.append(Bump(peak.z, np.diag(axis_widths)))
-            # Widths along the axes understate a correlated peak, here by up to e a dimension.
+            # A slanting peak seems narrow along every axis, though it may be so along only one.
+            logs = np.log(axis_widths)
             least = visited.log_mass + NEGLIGIBLE
-            if peak.height + seen[-1].log_volume + land.dimension + 3 < least:
+            if peak.height + max(logs.sum(), logs.min()) + 2 * land.dimension + 3 < least:
                 continue
             home = min(visited.peaks, key=lambda home: float(np.linalg.norm(home.z - peak.z)))
             floor = min(home.height, peak.height)
             if joined(land, visited.foothold(home, peak.z, floor), peak.z, floor):
+                continue
+            (top,), (height,) = climb(land, peak.z[None], land.evaluate.left // 6, 0, land.fineness)
+            if height > peak.height + 0.3:  # its climb had been cut short
+                seen.pop()
+                waiting.append(Peak(top, height))
                 continue
             seen[-1] = bump = laplace(land, peak.z, peak.height, axis_widths)
             if peak.height + bump.log_volume + 2 < least:

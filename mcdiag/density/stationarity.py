@@ -53,7 +53,8 @@ def departures(target: Target, batches: int) -> list[Departure]:
 
     Errors come from the means of so many consecutive `batches` of the draws.
     """
-    if target.rounding > MOST_ROUNDING:
+    grain = np.median(target.sample.grain[:, target.free], axis=0)
+    if target.frame.rounding(grain) > MOST_ROUNDING:
         raise Unavailable("draws stored with more digits")
     rows = len(target.x)
     if rows < FEWEST_DRAWS:
@@ -125,6 +126,7 @@ class _Stepper:
             rows = (self.half == half) & (target.mode == mode)
             self.within[rows] -= np.median(self.z[rows], axis=0)
         self.covariances = [_covariance(self.within[rows]) for rows in self.fitted]
+        self.precisions = np.linalg.inv(self.covariances)
 
     def extend(self, move: Move, count: int, evaluate: Allowance) -> None:
         rows = move.order[len(move.flows) :][:count]
@@ -152,11 +154,11 @@ class _Stepper:
             direction = covariance @ reading
         else:
             direction = unit(frame.inverse[move.scalar])
-            reading = np.linalg.solve(covariance, direction)
+            reading = self.precisions[half] @ direction
         fitted = self.fitted[half]
-        spread = np.median(np.abs(self.within[fitted] @ reading)) / 0.6745
+        spread = np.median(np.abs(self.within @ reading)[fitted]) / 0.6745
         steps = length[..., None] * direction * spread / (direction @ reading)
-        rank = _ranker(self.z[fitted] @ reading)
+        rank = _ranker((self.z @ reading)[fitted])
         before, after = rank(z @ reading), rank((z + steps) @ reading)
         outward = (2 * after - 1) ** 2 - (2 * before - 1) ** 2
         gains = np.stack([np.sign(length), outward], axis=-1)

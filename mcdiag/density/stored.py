@@ -16,7 +16,7 @@ from mcdiag.density import columns
 from mcdiag.density.bumps import Bump, wins
 from mcdiag.density.function import Unavailable
 from mcdiag.density.geometry import Frame
-from mcdiag.density.target import MOST_SCALARS, arguments, fetch_rows, spaced
+from mcdiag.density.sample import MOST_SCALARS, arguments, fetch_rows, spaced
 from mcdiag.evidence import Evidence
 from mcdiag.trace import Bools, Floats, Trace
 

@@ -12,7 +12,7 @@ from mcdiag.trace import Bools, Floats, Ints
 def by_symmetry(
     land: Landscape, origin: Floats, height: float, variable: Ints, budget: int
 ) -> list[Floats]:
-    """Starts from images of the peak with signs flipped or scalars exchanged.
+    """Starts from images of the peak with scalars zeroed, flipped or exchanged.
 
     `variable` numbers the variable of each free scalar.
     """
@@ -22,15 +22,16 @@ def by_symmetry(
     points = land.coordinates(images.reshape(-1, len(x)))
     distance = np.linalg.norm(points - origin, axis=1)
     distinct = np.unique(distance.round(9), return_index=True)[1]
-    distinct = np.sort(distinct[distance[distinct] > 2])
     points, distance = points[distinct], distance[distinct]
     fall = height - land(points)
-    possible = np.isfinite(fall).sum()
-    return [points[np.argsort(rank)[:possible]] for rank in (fall / distance**2, fall)]
+    apart = np.isfinite(fall) & ((distance > 2) | (fall < -0.5))
+    return [points[apart][np.argsort(rank[apart])] for rank in (fall / distance**2, fall)]
 
 
 def _flips(x: Floats, variable: Ints) -> Iterator[Floats]:
-    return (np.where(subset, -x, x) for subset in _subsets(variable))
+    """First the zeros, where a shrinkage prior has its spikes."""
+    yield from (0 * x, *(x - np.diag(x)))
+    yield from (np.where(subset, -x, x) for subset in _subsets(variable))
 
 
 def _subsets(variable: Ints) -> Iterator[Bools]:

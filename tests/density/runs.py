@@ -177,6 +177,18 @@ def rounded_simplex(rng):
     return simplex(rng, 4)
 
 
+def sparse_simplex(rng):
+    """The first share is 0 or 1/2, so what the others sum to depends on it."""
+    first = 0.5 * rng.integers(2, size=(4, 1000, 1))
+    x = np.dstack([first, (1 - first) * rng.dirichlet([3, 3, 3], (4, 1000))])
+
+    def density(x):
+        log_density = 2 * np.log(x[..., 1:]).sum(-1) - 8 * np.log(1 - x[..., 0])
+        return np.where(np.abs(x.sum(-1) - 1) < 1e-9, log_density, -np.inf)
+
+    return Run(x, density)
+
+
 def sum_to_zero(rng):
     z = normals(rng, 6)
     return Run((z - z.mean(-1, keepdims=True)).astype(np.float32), standard)
@@ -198,6 +210,12 @@ def derived_and_used(rng):
     return Run(
         x, lambda x: standard(x[..., :1]) + standard(x[..., 2:] / x[..., 1:2]) - x[..., 0] / 2
     )
+
+
+def derived_among_many(rng):
+    run = derived_and_used(rng)
+    x = np.dstack([normals(rng, 45), run.draws])
+    return Run(x, lambda x: standard(x[..., :45]) + run.density(x[..., 45:]))
 
 
 def mixed_bag(rng):
@@ -322,9 +340,9 @@ HEALTHY = [
     *(gaussian, fifty_dimensions, funnel, small_funnel, ring, banana, heavy_tails),
     *(mass_at_a_boundary, unit_interval, ordered, simplex, rounded_simplex, sum_to_zero),
     *(mixed_bag, angle, single_precision, rounded_in_the_file, short_chains, one_chain),
-    *(random_walk, walkers, hopping, three_modes, light_mode, sinusoid),
+    *(random_walk, walkers, hopping, three_modes, light_mode, sinusoid, sparse_simplex),
 ]
-CURVED = [unit_vector, long_unit_vector, derived_and_used]
+CURVED = [unit_vector, long_unit_vector, derived_and_used, derived_among_many]
 
 # Runs that explore their one mode badly.
 
@@ -416,6 +434,19 @@ def relabelled(rng):
     return Run(centre + 0.02 * normals(rng, 5), density, share=0.5)
 
 
+def spike_at_zero(rng):
+    centre = np.array([1.5, 40, -7, 2])
+    roots = [np.eye(4), np.diag([0.003, 1, 1, 1])]
+    density = mixture([0.5, 0.5], [centre, centre * [0, 1, 1, 1]], roots)
+    return Run(centre + normals(rng, 4), density, share=0.5)
+
+
+def other_correlations(rng):
+    roots = [np.geomspace(1, 0.01, 15)[:, None] * rotation(rng, 15) for _ in range(2)]
+    density = mixture([0.5, 0.5], [0, 30 * rotation(rng, 15)[0]], roots)
+    return Run(normals(rng, 15) @ roots[0], density, share=0.5)
+
+
 def side_lobe(rng):
     return sinusoid(rng, missed=True)
 
@@ -484,6 +515,7 @@ MISSED = [
     *(two_mode_mixture, like_in_fifty, reshaped_in_thirty, broad_in_ten, narrow_in_two),
     *(narrow_on_an_axis, minor_mode, mirrored, relabelled, side_lobe, in_a_box, against_a_wall),
     *(across_underflow, on_a_simplex, heavy_tailed_modes, third_mode, beside_held_scalars),
+    *(spike_at_zero, other_correlations),
 ]
 
 # Runs of samplers with a bug.

@@ -1,5 +1,3 @@
-import pytest
-
 from mcdiag.checks import OF_THE_DENSITY
 from mcdiag.findings import Finding, Skipped
 from tests.density import runs
@@ -20,8 +18,7 @@ def test_the_checks_run_and_stay_quiet(make):
 
 
 @each(runs.CURVED)
-@pytest.mark.parametrize("code", ["missed-mode", "wrong-target"])
-def test_a_curved_constraint_is_skipped_with_the_reason(make, code):
-    (outcome,) = [o for o in outcomes(make) if o.code == code]
-    assert isinstance(outcome, Skipped)
-    assert "curved surface" in outcome.needs
+def test_a_curved_constraint_is_skipped_with_the_reason(make):
+    skipped = {o.code: o.needs for o in outcomes(make) if isinstance(o, Skipped)}
+    assert "curved surface" in skipped["missed-mode"]
+    assert "curved surface" in skipped["wrong-target"]

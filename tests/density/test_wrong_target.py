@@ -52,6 +52,6 @@ def test_a_few_draws_outside_the_support_are_a_finding():
 
 
 def test_coarse_rounding_is_a_skip():
-    root = np.array([[1, 1], [0.015, -0.015]])
-    x = (runs.normals(np.random.default_rng(0), 2) @ root).round(2)
+    root = np.array([[1], [1], [0.02]]) * runs.rotation(np.random.default_rng(0), 3)
+    x = (runs.normals(np.random.default_rng(0), 3) @ root).round(2)
     assert "more digits" in finding(Run(x, runs.mixture([1], [0], [root]))).needs
