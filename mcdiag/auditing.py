@@ -16,7 +16,7 @@ from mcdiag.evidence import Evidence, Settings
 from mcdiag.evidence.settings import USUAL_EVALUATIONS
 from mcdiag.evidence.survey import SHORTEST_CHAIN
 from mcdiag.findings import Finding, Skipped, Verdict, verdict_of
-from mcdiag.readers import load
+from mcdiag.readers import trace_of
 from mcdiag.report import data, terminal
 from mcdiag.statistics import Names
 from mcdiag.text import counted
@@ -99,7 +99,7 @@ def audit(
     settings = Settings(
         rhat_max, ess_min, ignored, log_density, picked, vectorized, max_evaluations
     )
-    trace = without_stubs(Trace.of(load(source, var_names=var_names)))
+    trace = without_stubs(trace_of(source, var_names))
     automatic = isinstance(burn_in, str) and burn_in == "auto"
     evidence = Evidence(trace.after(None if burn_in == "auto" else burn_in), settings)
 

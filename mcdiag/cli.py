@@ -1,5 +1,7 @@
 """The command line: arguments in, one library call, exit status out."""
 
+import atexit
+import gc
 import os
 import runpy
 import sys
@@ -199,6 +201,9 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.simplefilter("default", InputWarning)
     warnings.showwarning = lambda message, *_, **__: _tell(str(message))
+    # Collecting garbage among the libraries' objects would take a quarter of a short command.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError, MemoryError) as error:

@@ -17,9 +17,10 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from mcdiag.blocks import map_blocks
+from mcdiag.blocks.batch import BLOCK_VALUES
 from mcdiag.errors import InputError, InputWarning
 from mcdiag.numerics.block import Block
-from mcdiag.readers import load
+from mcdiag.readers import trace_of
 from mcdiag.trace import Floats, Trace
 
 Names = str | Sequence[str] | None
@@ -140,7 +141,7 @@ def bfmi(source: Any, *, burn_in: float | None = None) -> Any:
 
 def open_trace(source: Any, var_names: Names, burn_in: float | None) -> Trace:
     """Load a source, and warn if unequal chains leave draws out."""
-    trace = Trace.of(load(source, var_names=var_names)).after(burn_in)
+    trace = trace_of(source, var_names).after(burn_in)
     if trace.lengths.min() != trace.lengths.max():
         warnings.warn(trace.notices[-1], InputWarning, stacklevel=3)
     return trace
@@ -167,8 +168,18 @@ def _probability(p: object) -> float:
 def _each_scalar(
     statistic: Callable[[Block], Floats], source: Any, var_names: Names, burn_in: float | None
 ) -> Any:
+    if var_names is None and burn_in is None and _is_one_block(source):
+        draws = source.reshape(*source.shape[:2], -1).transpose(2, 0, 1)
+        values = statistic(Block(draws)).reshape(source.shape[2:])
+        return values if values.ndim else float(values)
     trace = open_trace(source, var_names, burn_in)
     return _like(source, trace, _compute(trace, statistic))
+
+
+def _is_one_block(source: Any) -> bool:
+    """A small plain array, which would take longer to label than to measure."""
+    plain = type(source) is np.ndarray and source.dtype.kind in "biuf" and source.ndim >= 2
+    return plain and 0 < source.size <= BLOCK_VALUES
 
 
 def _compute(trace: Trace, statistic: Callable[[Block], Floats]) -> Floats:

@@ -17,6 +17,7 @@ X = ar1(4, 500, 2, 0.2)
 def run(tmp_path, monkeypatch, capsys):
     """Run a command in a folder of small runs; give its exit status, output and errors."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda _: None)
     monkeypatch.setattr(sys, "path", list(sys.path))
     as_tree(X).to_netcdf("good.nc", engine="h5netcdf")
     np.save("short.npy", X[:, :80])

@@ -12,6 +12,7 @@ from mcdiag.numerics.valleys import CLEAR_VALLEY, spacings
 from mcdiag.trace import Bools, Floats, Ints
 
 MOST_MODES = 24
+MOST_DRAWS_SORTED = 2**17  # enough to show one chain of a thousand
 MOST_DRAWS_IN_TRANSIT = 0.1
 CORE_RADIUS = 1.5  # in sd; a chain has crossed only once it gets this near the new mode's centre
 
@@ -66,9 +67,11 @@ def find_modes(panel: Panel, valley_depths: Floats) -> Modes | None:
     if len(groups) < 2:
         return None
     features = features[sorted(used)]
-    centres = np.array([np.median(features[:, group], axis=1) for group in groups])
+    centres = np.array([np.median(features[:, _thinned(group)], axis=1) for group in groups])
     widths = np.array([features[:, group].std(axis=1) for group in groups]).clip(1e-15)
-    ess = np.array([np.fmin.reduce(Block(features[:, None, g]).ess_bulk()) for g in groups])
+    ess = np.array(
+        [np.fmin.reduce(Block(features[:, None, _thinned(g)]).ess_bulk()) for g in groups]
+    )
 
     # A slow chain leaves valleys by chance, between lumps that are close and poorly explored.
     separations = np.linalg.norm((centres[None] - centres[:, None]) / widths[:, None], axis=2)
@@ -91,6 +94,10 @@ def find_modes(panel: Panel, valley_depths: Floats) -> Modes | None:
     clearest = np.argsort(-explained, kind="stable")
     scalars = panel.scalars[clearest[explained[clearest] >= 0.1 * explained.max()]]
     return Modes(assignment.reshape(shape), in_core, ess_within, scalars)
+
+
+def _thinned(group: Ints) -> Ints:
+    return group[:: 1 + len(group) // MOST_DRAWS_SORTED]
 
 
 def _grazes(assignment: Ints, in_core: Bools, time: float) -> Bools:
@@ -120,7 +127,7 @@ def _split_at_valleys(features: Floats) -> tuple[list[Ints], set[int]]:
     waiting, groups, used = [np.arange(features.shape[1])], list[Ints](), set[int]()
     while waiting:
         group = waiting.pop(0)
-        found = spacings(np.sort(features.take(group, axis=1)))
+        found = spacings(np.sort(features.take(_thinned(group), axis=1)))
         best = int(found.valley_depth.argmax())
         if found.valley_depth[best] < CLEAR_VALLEY or len(groups) + len(waiting) + 2 > MOST_MODES:
             groups.append(group)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import isqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mcdiag.numerics import pareto
 from mcdiag.numerics.block import TAILS, Block
 from mcdiag.numerics.cycles import cycles
 from mcdiag.numerics.disagreement import compare_chains
@@ -91,13 +93,16 @@ def _mixing(block: Block) -> Columns:
 
 def _tails(block: Block) -> Columns:
     """k-hat of the heavier tail, and Hill's index of that tail's furthest dozen draws."""
-    heavier = np.nan_to_num(block.tail_shapes, nan=-np.inf).argmax(axis=1)
+    # A chain that never mixes would get a fifth of its draws as a tail, which is slow to fit.
+    lengths = pareto.tail_lengths(block.total, block.ess_tail()).clip(max=30 * isqrt(block.total))
+    shapes = pareto.tail_shapes(block.ascending, block.units, lengths)
+    heavier = np.nan_to_num(shapes, nan=-np.inf).argmax(axis=1)
     furthest = min(13, block.total // 4)
     halved = [block.ascending[:, furthest::-1] / 2, block.ascending[:, -furthest - 1 :] / 2]
     reach = np.abs(np.choose(heavier[:, None], halved) - block.quantile(0.5)[:, None] / 2)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         hill = np.log(reach[:, 1:] / reach[:, :1]).mean(axis=1)
-    return {"khat": block.pareto_khat(), "tail_length": block.tail_lengths, "hill": hill}
+    return {"khat": np.fmax(*shapes.T), "tail_length": lengths, "hill": hill}
 
 
 def _course(block: Block, measures: Columns) -> Columns:

@@ -35,7 +35,7 @@ class Block:
     """
 
     def __init__(self, draws: Floats) -> None:
-        self.stored = draws = np.ascontiguousarray(draws, np.float64)
+        draws = np.require(draws, np.float64, ["C", "A", "W"])
         self.scalars, self.chains, self.length = draws.shape
         self.total = self.chains * self.length
         self.low, self.high = draws.min(axis=(1, 2)), draws.max(axis=(1, 2))
@@ -178,16 +178,10 @@ class Block:
         lower, upper = self.ascending[np.arange(self.scalars), places.clip(1).astype(int) - 1]
         return np.where(np.isnan(ess), np.nan, upper / 2 - lower / 2)
 
-    @shared
-    def tail_lengths(self) -> Ints:
-        return pareto.tail_lengths(self.total, self.ess_tail())
-
-    @shared
-    def tail_shapes(self) -> Floats:
-        return pareto.tail_shapes(self.ascending, self.units, self.tail_lengths)
-
     def pareto_khat(self) -> Floats:
-        return np.fmax(self.tail_shapes[:, 0], self.tail_shapes[:, 1])
+        lengths = pareto.tail_lengths(self.total, self.ess_tail())
+        khat: Floats = np.fmax(*pareto.tail_shapes(self.ascending, self.units, lengths).T)
+        return khat
 
     def autocorrelation(self) -> Floats:
         """(scalar, chain, lag)."""
@@ -197,9 +191,10 @@ class Block:
 
     def bfmi(self) -> Floats:
         """(scalar, chain), of draws that are energies (Betancourt 2016)."""
-        jumps = np.square(np.diff(self.centred)).sum(axis=2)
+        jumps, deviations = np.diff(self.centred), self.centred - self.centred[..., :1]
+        deviations -= deviations.mean(axis=2, keepdims=True)
         with np.errstate(invalid="ignore"):
-            fraction: Floats = jumps / ((self.length - 1) * _variance(self.centred))
+            fraction: Floats = np.vecdot(jumps, jumps) / np.vecdot(deviations, deviations)
         return fraction
 
     def summary(self, quantiles: dict[str, float]) -> dict[str, Floats]:

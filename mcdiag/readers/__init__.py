@@ -1,6 +1,6 @@
 """Any source of draws in, a tree in ArviZ's layout out. Only this layer knows of formats."""
 
 from mcdiag.readers.converting import convert
-from mcdiag.readers.loading import load
+from mcdiag.readers.loading import load, trace_of
 
-__all__ = ["convert", "load"]
+__all__ = ["convert", "load", "trace_of"]

@@ -14,7 +14,7 @@ from mcdiag.readers import arrays, fits, formats, labelled, layout, selection
 from mcdiag.readers.formats import table
 from mcdiag.readers.frames import FrameSheet
 from mcdiag.readers.request import Groups, Request, refusal
-from mcdiag.trace import NOTICES, SOURCE_NAME, SOURCES
+from mcdiag.trace import NOTICES, SOURCE_NAME, SOURCES, Trace
 
 
 def load(
@@ -28,10 +28,18 @@ def load(
 
     Raises `InputError` for what cannot be used, and warns with `InputWarning` of what is left out.
     """
+    return _load(source, Request(_names(var_names)), burn_in)
+
+
+def trace_of(source: Any, var_names: str | Iterable[str] | None) -> Trace:
+    """A source for the library's own use, which leaves its file free to be written again."""
+    return Trace.of(_load(source, Request(_names(var_names), handed_over=False), None))
+
+
+def _load(source: Any, request: Request, burn_in: float | None) -> xr.DataTree:
     is_tree = isinstance(source, xr.DataTree)
-    if is_tree and var_names is None and burn_in is None and labelled.is_ready(source):
+    if is_tree and request.var_names is None and burn_in is None and labelled.is_ready(source):
         return source  # type: ignore[no-any-return]
-    request = Request(_names(var_names))
     groups = labelled.conform(_read(source, request), "the data", request)
     if request.var_names is not None:
         groups = selection.with_variables(groups, request.var_names)
@@ -46,7 +54,7 @@ def load(
         earlier = str(tree.attrs.get(NOTICES, "")).splitlines()
         tree.attrs[NOTICES] = "\n".join([*earlier, *request.notices])
     for notice in request.notices:
-        warnings.warn(notice, InputWarning, stacklevel=2)
+        warnings.warn(notice, InputWarning, stacklevel=3)
     return tree
 
 

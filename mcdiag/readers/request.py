@@ -16,6 +16,7 @@ Groups = dict[str, xr.Dataset]
 @dataclass
 class Request:
     var_names: list[str] | None = None
+    handed_over: bool = True  # whether the user gets the tree, and might save it over its file
     notices: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     attrs: dict[Any, Any] = field(default_factory=dict)  # of a stored tree's root

@@ -1,7 +1,7 @@
 """ArviZ's netCDF.
 
 h5py reads it directly and xarray decodes it. xarray's own backend takes milliseconds a variable,
-and keeps the file locked for as long as any view of it lives.
+and would keep the file locked after a mere summary of it.
 """
 
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def _read_one(file: File, request: Request) -> Groups:
     with hdf5.opened(file) as root:
         request.attrs = _attrs(root)
         places = {name: root[name] for name in GROUPS if name in root} or {"posterior": root}
-        source = cache(lambda: Source(file.path.absolute()))
+        source = cache(lambda: Source(file.path.absolute(), request.handed_over))
         groups = {name: _group(file, group, source) for name, group in places.items()}
         if not any(group.data_vars for group in groups.values()):
             raise file.error(
@@ -126,19 +126,18 @@ def _version(path: Path) -> tuple[int, int]:
 class Source:
     """A file that variables are yet to be read from.
 
-    It is held open until its first use, so that saving a freshly loaded run over its own file
-    is refused instead of destroying it.
+    It is `held` open for a user's tree, so that saving the run over its own file is refused
+    instead of destroying it. h5py closes a file with its last reference.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, held: bool) -> None:
         self.file, self.version = File(path), _version(path)
-        self.hold = hdf5.open_file(self.file)
+        self.hold = hdf5.open_file(self.file) if held else None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "hold": None}
 
     def read(self, name: str, key: tuple[Any, ...]) -> Any:
-        self.hold = None  # h5py closes a file with its last reference
         with self.file.blamed():
             if _version(self.file.path) != self.version:
                 raise self.file.error("has changed since it was loaded; load it again")
@@ -148,7 +147,7 @@ class Source:
 
 @dataclass
 class Stored(xr.backends.BackendArray):
-    """A variable on disk. The file is open only while a part of it is read."""
+    """A variable on disk, of which parts are read on demand."""
 
     source: Source
     name: str

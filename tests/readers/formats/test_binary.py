@@ -1,5 +1,6 @@
 """netCDF, Zarr, emcee's HDF5 and NumPy's files."""
 
+import gc
 import json
 import pickle
 import tracemalloc
@@ -50,8 +51,12 @@ def test_netcdf_reads_as_written_and_leaves_no_lock(tmp_path, monkeypatch, eager
     assert_same_groups(pickle.loads(pickle.dumps(tree)), run())
     assert_same_groups(tree, run())
     assert tree["sample_stats"]["diverging"].dtype == bool
+    del tree
+    gc.collect()
+    kept = mcdiag.audit(path)
     run(X[:1]).to_netcdf(path, engine="h5netcdf")
     assert lengths(mcdiag.load(path)) == [12]
+    assert kept.evidence.trace.chains == 2
 
 
 def test_a_large_netcdf_stays_on_disk_and_is_guarded(tmp_path):
@@ -65,9 +70,9 @@ def test_a_large_netcdf_stays_on_disk_and_is_guarded(tmp_path):
     assert peak < stored.nbytes / 10
     x = tree["posterior"]["x"]
     assert x.encoding["preferred_chunks"] == {"chain": 1, "draw": 1000, "x_dim_0": 100}
+    assert x[:, :, [3, 7]].values.sum() == 2 * 990 * 2
     with pytest.raises(OSError, match="already open"):
         tree.to_netcdf(path, engine="h5netcdf")
-    assert x[:, :, [3, 7]].values.sum() == 2 * 990 * 2
     mcdiag.convert(X, path)
     with pytest.raises(InputError, match="has changed"):
         x.load()
