@@ -89,7 +89,7 @@ class Ruler:
             decades = (self.limits[1] - self.limits[0]) / math.log(10)
             within = (1,) if decades > 2.8 else (1, 3) if decades > 1.6 else (1, 2, 5)
             ends = np.exp(np.clip(self.limits, -700, 700))
-            ticks = np.asarray(ticker.LogLocator(subs=within, numticks=most + 1).tick_values(*ends))
+            ticks = np.asarray(ticker.LogLocator(subs=within, numticks=most).tick_values(*ends))
         else:
             places = step * np.arange(-most, most + 1)
             places = places[(self.limits[0] < places) & (places < self.limits[1])]

@@ -72,7 +72,7 @@ def _one_pair(scene: Scene, notes: list[str], keys: list[Artist]) -> Figure:
     margins = side.get_subplotspec().subgridspec(2, 1, hspace=0.45).subplots()
     side.remove()
     for scalar, axes in enumerate(margins):
-        scene.margin(axes, scalar, ticks=4)
+        scene.margin(axes, scalar, ticks=3)
         axes.set(xlabel=scene.label(scalar, 22).replace("\n", ", "), ylabel="density")
     return figure
 

@@ -181,7 +181,8 @@ def _label_lane(axes: Axes, part: Part, lanes: int, first: int) -> None:
     last = low + (0.86 if lanes < 6 else 0.7) * (high - low) if lanes > 1 else high
     ticks = [tick for tick in axes.get_xticks() if low <= tick <= last]
     if len(ticks) < 2 and lanes < 6:  # one tick is no scale
-        ticks = [first, float(f"{first + 0.6 * (high - low):.2g}") // 1]
+        step = 10 ** max(len(str(int(high - low))) - 2, 0)
+        ticks = sorted({first, (first + 0.6 * (high - low)) // step * step})
     axes.set_xticks(ticks if lanes < 6 else ticks[:: max(len(ticks) - 1, 1)])
     axes.set_xlabel(f"draw, {part.label}" if lanes < 7 else f"draw\n{part.label}", linespacing=0.9)
 
