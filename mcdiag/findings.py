@@ -68,7 +68,8 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return TITLES[self.code]
+        found_none = self.code == "missed-mode" and not self.evidence.get("modes")
+        return "The search found no other mode" if found_none else TITLES[self.code]
 
 
 @dataclass(frozen=True)

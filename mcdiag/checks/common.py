@@ -85,9 +85,9 @@ def ess_wanted(evidence: Evidence) -> float:
 def draws_needed(draws: int, ess: float, wanted: float) -> int:
     """The draws a chain that reach the wanted ESS in 95% of runs, rounded up to two digits.
 
-    The log of an ESS estimate has a variance of about 12 / ESS, in this run and in the next.
+    The log of an ESS estimate has a variance of about 8 / ESS, in this run and in the next.
     """
-    margin = math.exp(1.645 * math.sqrt(12 / max(ess, 10) + 12 / wanted))
+    margin = math.exp(1.645 * math.sqrt(8 / max(ess, 10) + 8 / wanted))
     needed = draws * wanted / ess * margin
     step = 10 ** max(int(math.log10(needed)) - 1, 0)
     return int(math.ceil(needed / step) * step)

@@ -61,7 +61,8 @@ def mode_numbers(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def centre_text(mode: dict[str, Any]) -> str:
-    return ", ".join(f"{label} = {value:.3g}" for label, value in list(mode["centre"].items())[:2])
+    shown = list(mode["centre"].items())[:2]
+    return f"({', '.join(f'{label} = {value:.3g}' for label, value in shown)})"
 
 
 def masses_text(modes: list[dict[str, Any]]) -> str:

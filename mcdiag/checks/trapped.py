@@ -21,17 +21,17 @@ def check(evidence: Evidence) -> Outcomes:
     described = mode_numbers(evidence)
     places = [
         f"{chains_text(mode['chains'])} near {centre_text(mode)}"
-        + ("" if mode["lp"] is None else f" (mean lp {mode['lp']:,.1f})")
+        + ("" if mode["lp"] is None else f", with a mean lp of {mode['lp']:,.1f}")
         for mode in described[:MODES_DESCRIBED]
     ]
     moving = evidence.moving[: evidence.trace.scalars]
     first, second, *more = (profile.take(moving) for profile in evidence.once(mode_profiles))
     mirrored = not more and is_mirror_image(first, second)
-    never = "some of which no chain crosses to" if modes.crossings.any() else "and never cross"
+    never = "never cross to some" if modes.crossings.any() else "never cross"
     yield finding(
         "trapped",
         "fail",
-        f"The chains sit in {modes.count} modes, {never}: {'; '.join(places)}."
+        f"The chains sit in {modes.count} modes and {never}: {'; '.join(places)}."
         + (" The modes are mirror images through zero." if mirrored else "")
         + " Their shares of the draws only reflect where the chains started."
         + masses_text(described),

@@ -15,7 +15,9 @@ NOTABLE_SHARE = 0.002
 def check(evidence: Evidence) -> Outcomes:
     saturated = _saturated(evidence.trace)
     if saturated is None:
-        yield Skipped("tree-depth", "a Hamiltonian sampler's statistics")
+        hamiltonian = evidence.trace.stat("diverging") is not None
+        needs = "the tree depths of NUTS" if hamiltonian else "a Hamiltonian sampler's statistics"
+        yield Skipped("tree-depth", needs)
         return
     if not saturated.any():
         return
