@@ -14,6 +14,7 @@ from mcdiag.findings import Skipped
 from mcdiag.trace import Floats
 
 FEWEST_DRAWS = 30
+LEAST_PURITY = 0.8  # of the draws on a mode's ground, the share that must be its own
 MOST_LEEWAY = 0.1  # by how much the reading of lp may move a share
 ALLOWANCE = 0.05  # on each log mass, for what the estimators' own errors leave out
 
@@ -64,7 +65,7 @@ def _from_density(evidence: Evidence) -> tuple[Floats, Floats]:
     target = target_of(evidence)
     count = evidence.modes.count
     if np.bincount(target.mode, minlength=count).min() < FEWEST_DRAWS + target.frame.dimension:
-        raise Unavailable("more draws from each mode")
+        raise Unavailable("modes in the density's own scalars, with more draws from each")
     log_masses, errors = np.array(_bridged(target, count)).T
     if not (np.isfinite(log_masses) & (errors < 1)).all():
         raise Unavailable("modes of a shape whose mass can be estimated")
@@ -86,9 +87,13 @@ def _bridged(target: Target, count: int) -> list[tuple[float, float]]:
         for bump, rows in zip(bumps, members, strict=True):
             rows = rows[len(rows) // 2 :]
             anchor = int(commonest(target, rows)[0])
-            part = rows[target.alike(anchor)[rows] & wins(bump, bumps, z[rows])]
+            ground = target.alike(anchor) & wins(bump, bumps, z)
+            part = rows[ground[rows]]
             if len(part) < FEWEST_DRAWS / 2:
                 raise Unavailable("discrete scalars that often take the same values within a mode")
+            purity = float(np.mean(target.mode[ground] == target.mode[anchor]))
+            if purity < LEAST_PURITY:
+                raise Unavailable("modes that lie apart in the density's own scalars")
             proposals = bump.sample(evaluate.limit // count, rng)
             x = target.frame.through(target.x[anchor]).restore(proposals)
             lp = evaluate(target.complete(x, anchor))
@@ -98,5 +103,5 @@ def _bridged(target: Target, count: int) -> list[tuple[float, float]]:
             )
             share = len(part) / len(rows)
             share_error = np.sqrt((1 - share) * DRAWS_PER_EFFECTIVE / len(part))
-            masses.append((log_mass - np.log(share), float(np.hypot(error, share_error))))
+            masses.append((log_mass + np.log(purity / share), float(np.hypot(error, share_error))))
     return masses

@@ -89,12 +89,11 @@ class _Visited:
 
         self.alike = target.alike(land.anchor)
         self.comparable = self.alike if self.alike.sum() >= 100 else np.ones_like(self.alike)
-        masses = []
-        for bump, rows in zip(self.bumps, groups, strict=True):
+        later, masses = np.concatenate([rows[len(rows) // 2 :] for rows in groups]), []
+        for bump in self.bumps:
             z = bump.sample(left // (25 * len(groups)) + 1, rng)
             proposed = np.where(wins(bump, self.bumps, z), land(z) - bump.log_density(z), -np.inf)
-            rows = rows[len(rows) // 2 :]
-            rows = rows[self.alike[rows] & wins(bump, self.bumps, self.z[rows])]
+            rows = later[self.alike[later] & wins(bump, self.bumps, self.z[later])]
             drawn = lp[rows] - bump.log_density(self.z[rows])
             masses.append(bridge(drawn, proposed) if len(rows) >= 30 else log_mean(proposed))
         logs, errors = np.array(masses).T

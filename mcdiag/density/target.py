@@ -100,7 +100,10 @@ def _freed(evidence: Evidence, sample: Sample, evaluate: Allowance) -> Target:
     movable = columns.continuous(points) & np.isfinite(points).all(0)
     free, given = np.flatnonzero(matters & movable), np.flatnonzero(matters & ~movable)
     modes = evidence.modes
-    mode = np.zeros(len(points), int) if modes is None else modes.assignment[sample.where]
+    mode = np.zeros(len(points), int)
+    # Lumps in a derived quantity are no modes of the density.
+    if modes is not None and np.isin(modes.scalars, sample.scalars[matters]).any():
+        mode = modes.assignment[sample.where]
     main = np.flatnonzero(mode == np.bincount(mode).argmax())
     if not len(free):
         raise Unavailable("a continuous scalar that moves and that log_density depends on")
@@ -132,7 +135,7 @@ def _curved(target: Target, rows: Ints, evaluate: Allowance) -> bool:
         chosen = np.argsort(independence)[:size]
         x = target.x[np.ix_(rows, chosen)]
         grain = np.sqrt((target.sample.grain[np.ix_(rows, target.free[chosen])] ** 2).mean(0))
-        frame = Frame.of(x, grain)
+        frame = Frame.of(x, grain, np.nan_to_num(target.sample.points[np.ix_(rows, target.given)]))
         fit = nearest_surface(frame.whiten(x))
         if fit is None or fit[0] > THIN:
             continue

@@ -235,6 +235,12 @@ def mixed_bag(rng):
     return Run(x, density)
 
 
+def lumpy_derived_scalar(rng):
+    x = normals(rng, 3)
+    x[..., 2] = np.tanh(4 * x[..., 0] * x[..., 1])
+    return Run(x, lambda x: standard(x[..., :2]), standard(x[..., :2]))
+
+
 def angle(rng):
     x = rng.vonmises(2.5, 1.5, (4, 1000, 2))
     return Run(x, lambda x: 1.5 * np.cos(x - 2.5).sum(-1))
@@ -340,7 +346,8 @@ HEALTHY = [
     *(gaussian, fifty_dimensions, funnel, small_funnel, ring, banana, heavy_tails),
     *(mass_at_a_boundary, unit_interval, ordered, simplex, rounded_simplex, sum_to_zero),
     *(mixed_bag, angle, single_precision, rounded_in_the_file, short_chains, one_chain),
-    *(random_walk, walkers, hopping, three_modes, light_mode, sinusoid, sparse_simplex),
+    *(random_walk, walkers, hopping, three_modes, light_mode, sinusoid),
+    *(sparse_simplex, lumpy_derived_scalar),
 ]
 CURVED = [unit_vector, long_unit_vector, derived_and_used, derived_among_many]
 
