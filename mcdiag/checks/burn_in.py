@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcdiag.checks.common import Affected, Outcomes, affected, finding
+from mcdiag.checks.duplicates import copies
 from mcdiag.checks.mode_facts import poorly_weighed
 from mcdiag.checks.stuck import stuck_series
 from mcdiag.evidence import Evidence
@@ -19,6 +20,7 @@ STILL_TRENDING = 0.5  # the late slope as a share of the whole run's
 FAR_START = 3  # ranges of the late draws; a random walk seldom starts further off
 FEWEST_TUNING_STEPS = 5
 MOST_FETCHED = 16
+RARE_MOVES = 0.05  # of the draws
 OUTLYING, SHIFTED = 0, 1  # the two kinds of start
 NEGLIGIBLE_LP = 5  # a mode this far below the others, in lp and in its sd, was only a detour
 
@@ -40,11 +42,12 @@ def check(evidence: Evidence) -> Outcomes:
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             distance = np.abs(draws[0, :, 0] - kept.mean()).max() / kept.sd()[0]
             bias = np.abs(Block(draws).mean() - kept.mean())[0] / kept.sd()[0]
-        numbers = {"start_distance": distance, "bias": bias}
+            widening = Block(draws).sd()[0] / kept.sd()[0]
+        numbers = {"start_distance": distance, "bias": bias, "sd_ratio": widening}
         message = (
             f"The early draws of {scalars} are unlike the later ones: {scalars.worst_name} starts "
             f"up to {distance:,.1f} sd from where it settles, and they move its mean by "
-            f"{bias:,.2f} sd. The chains had not yet forgotten their start. "
+            f"{bias:,.2f} sd and multiply its sd by {widening:,.2f}. The chains had not yet forgotten their start. "
         )
     if adapting:
         message += f"The step size was being tuned until draw {adapting:,}, so warm-up was left in."
@@ -84,6 +87,12 @@ def _start(evidence: Evidence) -> Start:
     surprises, lengths, late_shares = _measured(evidence, needed)
     # A long hold, or a stay in another mode, shifts a stretch of draws without being a transient.
     if stuck_series(evidence).any() or (poorly_weighed(evidence) and not _left_behind(evidence)):
+        surprises[:, SHIFTED] = 0
+    # The test of a shift takes chains as independent, and its noise from many late events.
+    series, total = evidence.series, evidence.trace.chains * evidence.trace.draws
+    at_one_value = (series["q50"] == series["q2.5"]) | (series["q50"] == series["q97.5"])
+    surprises[at_one_value & (series["moves"] < RARE_MOVES * total), SHIFTED] = 0
+    if len(evidence.once(copies)):
         surprises[:, SHIFTED] = 0
     # A direction would only blur what a scalar in it shows, or wander with it.
     erratic = (surprises.max(axis=1) > needed) | (

@@ -52,12 +52,16 @@ def _explains(cause: Finding, symptom: Finding) -> bool:
         same_chains = set(symptom.chains) <= set(cause.chains)
         if cause.code == "divergences":
             return serious and (same_chains or not symptom.evidence.get("frozen", True))
+        if cause.code in ("label-switching", "trapped") and symptom.evidence.get("discrete"):
+            return True  # an indicator keeps the value that its chain's mode gives it
         return same_chains and "lp_below" in cause.evidence
     if symptom.code not in EXPLAINS.get(cause.code, ()):
         return False
     if cause.code in OF_THE_SAMPLER:
         return serious
     worst = set(symptom.scalars[:1]) - {"lp"}
+    if symptom.evidence.get("along_a_direction") and symptom.involved & cause.involved:
+        return True
     return symptom.code in OF_THE_SAMPLER or not cause.involved or worst <= cause.involved
 
 

@@ -40,7 +40,7 @@ class Affected:
 
     @property
     def worst_name(self) -> str:
-        return str(self) if self.along_a_direction else self.labels[0]
+        return "that combination" if self.along_a_direction else self.labels[0]
 
 
 def affected(evidence: Evidence, faulty: Bools, badness: Floats) -> Affected:
@@ -65,6 +65,8 @@ def finding(
     labels = scalars.labels if isinstance(scalars, Affected) else list(scalars)
     if labels:
         numbers["scalars_affected"] = len(labels)
+    if isinstance(scalars, Affected) and scalars.along_a_direction:
+        numbers["along_a_direction"] = True
     plain = {
         k: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for k, v in numbers.items()
     }

@@ -36,7 +36,10 @@ def check(evidence: Evidence) -> Outcomes:
 
     # Among many equally slow series, a few wander by chance.
     walking = wanders(block.centred) & ~evidence.series["discrete"][lowest]
-    walking &= walking[ess[lowest] < 3 * ess[lowest[0]]].mean() >= 0.5
+    voters = ess[lowest] < 3 * ess[lowest[0]]
+    if (scalars_only := voters & ~evidence.is_direction[lowest]).any():
+        voters = scalars_only  # a direction dilutes a walk with noise
+    walking &= walking[voters].mean() >= 0.5
     drifting = centre | spread | walking | np.isin(lowest, never_level)
     if not drifting.any():
         return
@@ -44,8 +47,9 @@ def check(evidence: Evidence) -> Outcomes:
     faulty[lowest] = drifting
     scalars = affected(evidence, faulty, -ess)
     row = int(np.flatnonzero(lowest == scalars.worst)[0]) if scalars.worst in lowest else 0
-    how = "wanders like a random walk" if walking[row] else "trends to the end of the run"
-    how = "changes in spread to the end" if spread[row] > (walking[row] | centre[row]) else how
+    how = "trends to the end of the run"
+    if not centre[row] and (walking[row] or spread[row]):
+        how = "wanders like a random walk" if walking[row] else "changes in spread to the end"
     identified = _identified(evidence, scalars)
     yield finding(
         "drift",

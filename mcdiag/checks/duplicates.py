@@ -19,10 +19,7 @@ def check(evidence: Evidence) -> Outcomes:
         yield Skipped("duplicate-chains", "two or more chains")
     if trace.chains < 2 or panel is None:
         return
-    pairs = _in_lockstep(panel.standard[:8, :MOST_CHAINS_IN_LOCKSTEP])
-    if panel.continuous.any():
-        pairs = np.vstack([pairs, _sharing_states(evidence.sums["fingerprints"])])
-    if not len(pairs):
+    if not len(pairs := evidence.once(copies)):
         return
 
     original = np.arange(trace.chains)
@@ -45,6 +42,16 @@ def check(evidence: Evidence) -> Outcomes:
         groups=[group.tolist() for group in groups],
         ess_counted_once=ess,
     )
+
+
+def copies(evidence: Evidence) -> Ints:
+    """The pairs of chains that copy each other."""
+    if evidence.trace.chains < 2 or (panel := evidence.panel) is None:
+        return np.empty((0, 2), np.int64)
+    pairs = _in_lockstep(panel.standard[:8, :MOST_CHAINS_IN_LOCKSTEP])
+    if panel.continuous.any():
+        pairs = np.vstack([pairs, _sharing_states(evidence.sums["fingerprints"])])
+    return pairs
 
 
 def _sharing_states(fingerprints: Ints) -> Ints:

@@ -36,13 +36,17 @@ def check(evidence: Evidence) -> Outcomes:
     if after - 1 > (before - 1) / 2:
         return
     chains = evidence.trace.chain_ids[np.isin(groups, differing).any(axis=1)]
+    inside = groups == differing[0]
+    where = chains_text(evidence.trace.chain_ids[inside.any(axis=1)])
+    where = where if inside[inside.any(axis=1)].mean() > 0.95 else f"parts of {where}"
+    more = f" In all, {len(differing) + 1} labellings occur." if len(differing) > 1 else ""
     permutes = any(found.permutes for found in symmetries.values())
     described = [_describe(evidence, found, judged) for found in symmetries.values()]
     yield finding(
         "label-switching",
         "fail",
-        f"In {chains_text(chains)}, {listed(described[0], most=4)}. R-hat is {before:.2f} as the "
-        f"draws stand and {after:.2f} once that is undone. These modes are one fit under other "
+        f"In {where}, {listed(described[0], most=4)}.{more} R-hat is {before:.2f} as the draws "
+        f"stand and {after:.2f} once that is undone. These modes are one fit under other "
         "labels, so the affected scalars' summaries average over labels and mean nothing.",
         (
             "Order the components in the model, or relabel the draws afterwards. "

@@ -19,8 +19,8 @@ def check(evidence: Evidence) -> Outcomes:
         "fail",
         f"There are NaN or infinite draws in {scalars}: {scalars.worst_name} has "
         f"{counted(len(chains), 'such draw')}, the first at draw {draw} of chain {chain} "
-        f"({draws[chains[0], positions[0]]}). No statistic is defined for it, and the other "
-        "scalars were audited without it.",
+        f"({draws[chains[0], positions[0]]}). No statistic is defined for such a scalar, so "
+        "the other checks pass it over.",
         "Find the overflow, the invalid operation or the unset output in the model, and sample "
         "again. If the value is meant to be undefined, leave it out with `var_names`.",
         scalars,

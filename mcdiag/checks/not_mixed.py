@@ -52,7 +52,9 @@ def _in_scalars(evidence: Evidence) -> Outcomes:
     between_chains = trace.chains > 1 and comparison.t[0].max() > 3
     who, how = "The chains' early and late draws differ", f"they differ in {ASPECTS[aspect]}"
     if between_chains:
-        who = f"Chain {trace.chain_ids[odd]} differs from the rest"
+        others_too = np.median(comparison.t[0]) > 1.5 and trace.chains > 4
+        who = f"Chain {trace.chain_ids[odd]}{', like many others,' if others_too else ''} differs"
+        who += " from the rest"
         how = {
             "centre": f"its centre lies {abs(size):.2g} sd {'higher' if size > 0 else 'lower'}",
             "spread": f"its spread is {'wider' if size > 0 else 'narrower'}",

@@ -54,7 +54,8 @@ def _too_few(evidence: Evidence, scalars: Affected, ess: Floats) -> Finding:
     )
     if shortfall.by_time(evidence):
         seen = (
-            f"Each walker ran for {lowest / trace.chains:.1f} autocorrelation times of "
+            f"The run is short for {scalars}: "
+            f"each walker ran for {lowest / trace.chains:.1f} autocorrelation times of "
             f"{scalars.worst_name} ({total / lowest:,.0f} steps each), where "
             f"{shortfall.TIMES_A_WALKER} are needed."
         )
@@ -79,6 +80,7 @@ def _too_few(evidence: Evidence, scalars: Affected, ess: Floats) -> Finding:
         ess=lowest,
         ess_wanted=wanted,
         draws_needed=needed,
+        along_a_direction=scalars.along_a_direction,
         correlation=pair.correlation if pair else None,
     )
 

@@ -7,14 +7,19 @@ import numpy as np
 from mcdiag.checks.common import Outcomes, affected, chains_text, finding
 from mcdiag.evidence import Evidence
 from mcdiag.numerics.holds import holds
-from mcdiag.text import counted
+from mcdiag.text import counted, listed
 from mcdiag.trace import Bools, Floats, Ints
 
 BEYOND_CHANCE = 4  # times the longest hold expected; acceptance rates vary over a target
 SHORTEST_HOLD, SMALLEST_SHARE = 20, 0.005
 FEWEST_HOLDS_ALIKE = 10
 UNUSABLE_SHARE = 0.25  # of a chain
+CREEP = 0.01  # of the range of a typical chain
 WHOLE_STATE = -1
+ADVICE = (
+    "Retune the step size or reparameterise, check the starting values and that each parameter has "
+    "an update, and sample again."
+)
 
 
 class Stretch(NamedTuple):
@@ -26,7 +31,7 @@ class Stretch(NamedTuple):
 
 def check(evidence: Evidence) -> Outcomes:
     trace = evidence.trace
-    if evidence.constant.all():
+    if evidence.constant.all() and trace.chains * trace.draws > 1:
         yield finding(
             "stuck",
             "fail",
@@ -37,6 +42,8 @@ def check(evidence: Evidence) -> Outcomes:
         )
         return
     if not (found := evidence.once(stretches)):
+        yield from _creeping(evidence)
+        yield from _only_derived_move(evidence)
         return
 
     longest = max(found, key=lambda stretch: stretch.length)
@@ -55,17 +62,55 @@ def check(evidence: Evidence) -> Outcomes:
         f"{'' if everything else f' in {scalars}'}, which ordinary rejections do not explain."
         + (f" In all, {chains_text(chains)} get stuck." if len(chains) > 1 else "")
         + " Its proposals are too large for that region, or an update is not being made.",
-        "Lower the step size or reparameterise, check the starting values and that every parameter "
-        "has an update, and sample again. Cutting the stretch out would bias the estimates.",
+        f"{ADVICE} Cutting the stretch out would bias the estimates.",
         scalars,
         chains,
         length=longest.length,
         frozen=frozen,
+        discrete=not everything and evidence.series["discrete"][scalars.series].all(),
         stretches=[
             {"chain": int(trace.chain_ids[c]), "start": int(trace.starts[c] + at), "length": length}
             for c, at, length in sorted({s[1:] for s in found}, key=lambda s: (-s[2], s))[:20]
         ],
     )
+
+
+def _creeping(evidence: Evidence) -> Outcomes:
+    """A chain whose step size has collapsed moves, but by next to nothing in nearly all scalars."""
+    trace, panel = evidence.trace, evidence.panel
+    if not evidence.long_enough or panel is None or not panel.continuous.any():
+        return
+    draws = panel.standard[panel.continuous]
+    ranges = np.ptp(draws, axis=2)
+    steps = np.abs(np.diff(draws)).mean(axis=2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = ranges / np.sort(ranges)[:, [trace.chains // 2]]
+    # A chain in a narrow mode covers little too, but crosses that in a few steps.
+    creeps = (shares > 0) & (shares < CREEP) & ((steps < ranges / 30) | (shares < CREEP**2))
+    chains = creeps.sum(axis=0) >= max(0.8 * len(draws), 2)
+    if chains.any():
+        yield finding(
+            "stuck",
+            "fail",
+            f"The draws of {chains_text(trace.chain_ids[chains])} cover "
+            f"{np.nanmedian(shares[:, chains]):.1g} of the range that the other chains do. The step "
+            "size has probably collapsed.",
+            ADVICE,
+            chains=trace.chain_ids[chains],
+            frozen=True,
+        )
+
+
+def _only_derived_move(evidence: Evidence) -> Outcomes:
+    """Generated quantities vary even if no parameter does. Without parameters, lp would be 0."""
+    lp = evidence.stored_lp
+    if lp is not None and evidence.constant.any() and lp.min() == lp.max() != 0:
+        constant = evidence.labels(np.flatnonzero(evidence.constant))
+        message = (
+            f"Neither lp nor {listed(constant, most=3)} ever changes. The sampler may never have "
+            "moved, with only generated quantities varying."
+        )
+        yield finding("stuck", "warn", message, ADVICE, constant, evidence.trace.chain_ids)
 
 
 def stretches(evidence: Evidence) -> list[Stretch]:

@@ -133,7 +133,8 @@ class Evidence:
         hints |= series["ess_bulk"] < self.settings.ess_wanted
         if not hints.any():
             return None
-        return find_modes(self.panel, series["valley_depth"][self.panel.scalars])
+        columns = (series[name][self.panel.scalars] for name in ("valley_depth", "smallest_gap"))
+        return find_modes(self.panel, *columns)
 
 
 def lattice_bound(columns: Columns) -> Bools:

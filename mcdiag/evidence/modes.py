@@ -11,7 +11,7 @@ from mcdiag.numerics.layout import batch_means
 from mcdiag.numerics.valleys import CLEAR_VALLEY, spacings
 from mcdiag.trace import Bools, Floats, Ints
 
-MOST_MODES = 24
+MOST_MODES = 32
 MOST_DRAWS_SORTED = 2**17  # enough to show one chain of a thousand
 MOST_DRAWS_IN_TRANSIT = 0.1
 CORE_RADIUS = 1.5  # in sd; a chain has crossed only once it gets this near the new mode's centre
@@ -56,12 +56,17 @@ class Modes:
         return bool(np.linalg.matrix_power(linked, self.count).all())
 
 
-def find_modes(panel: Panel, valley_depths: Floats) -> Modes | None:
+def find_modes(panel: Panel, valley_depths: Floats, lattices: Floats) -> Modes | None:
     """Look along the scalars with the deepest valleys and along the panel's directions."""
     deepest = np.argsort(-valley_depths * panel.continuous, kind="stable")[:12]
     axes = np.eye(len(panel.scalars))[deepest[panel.continuous[deepest]]]
     weights = np.vstack([axes, panel.directions, _slowest_directions(panel)])
     features = panel.project(weights).reshape(len(weights), panel.block.total)
+    # The gaps of a lattice are no valleys, so spread each value over its cell.
+    cells = lattices / panel.block.sd()
+    coarse = np.flatnonzero(panel.continuous & (cells > 1e-3))
+    dither = np.random.default_rng(0).random((len(coarse), panel.block.total))
+    features += weights[:, coarse] * cells[coarse] @ dither
 
     groups, used = _split_at_valleys(features)
     if len(groups) < 2:

@@ -92,17 +92,23 @@ def _mixing(block: Block) -> Columns:
 
 
 def _tails(block: Block) -> Columns:
-    """k-hat of the heavier tail, and Hill's index of that tail's furthest dozen draws."""
+    """k-hat of the heavier tail, and Hill's index of all of it and of its furthest dozen draws."""
     # A chain that never mixes would get a fifth of its draws as a tail, which is slow to fit.
     lengths = pareto.tail_lengths(block.total, block.ess_tail()).clip(max=30 * isqrt(block.total))
     shapes = pareto.tail_shapes(block.ascending, block.units, lengths)
     heavier = np.nan_to_num(shapes, nan=-np.inf).argmax(axis=1)
-    furthest = min(13, block.total // 4)
-    halved = [block.ascending[:, furthest::-1] / 2, block.ascending[:, -furthest - 1 :] / 2]
-    reach = np.abs(np.choose(heavier[:, None], halved) - block.quantile(0.5)[:, None] / 2)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        hill = np.log(reach[:, 1:] / reach[:, :1]).mean(axis=1)
-    return {"khat": np.fmax(*shapes.T), "tail_length": lengths, "hill": hill}
+    outward = [block.ascending[:, lengths.max() :: -1], block.ascending[:, -lengths.max() - 1 :]]
+    halved = np.choose(heavier[:, None], outward) / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(np.abs(halved - block.quantile(0.5)[:, None] / 2))[:, ::-1]  # furthest first
+        hill = logs.cumsum(axis=1)[:, :-1] / np.arange(1, logs.shape[1]) - logs[:, 1:]
+    rows = np.arange(block.scalars)
+    return {
+        "khat": np.fmax(*shapes.T),
+        "tail_length": lengths,
+        "hill": hill[rows, lengths - 1],
+        "hill_furthest": hill[rows, np.minimum(lengths, 13) - 1],
+    }
 
 
 def _course(block: Block, measures: Columns) -> Columns:

@@ -69,7 +69,9 @@ def shifted_start(scores: Floats, late: int) -> Transient:
         sums = np.nan_to_num(excess / noise.sd[:, None, None], posinf=0, neginf=0)
 
     def error(length: Ints, pooled: int) -> Floats:
-        variance: Floats = (np.minimum(time / length, 1) + time / late) / pooled
+        # One chain may be tuned worse than the rest, and be twice as slow.
+        own_time = time * (2 if pooled < chains else 1)
+        variance: Floats = (np.minimum(own_time / length, 1) + own_time / late) / pooled
         return np.sqrt(variance * length**2)
 
     furthest = np.abs(sums / error(lengths, 1)[:, None]).max(axis=2).argmax(axis=1)
@@ -87,7 +89,7 @@ def shifted_start(scores: Floats, late: int) -> Transient:
             np.minimum(np.arange(len(lengths)) + 3, len(lengths) - 1),
         )
         leaning = np.sign(total[np.arange(count), clearest])[:, None] * (total[:, ahead] - total)
-        over = ~(leaning > error((lengths[ahead] - lengths).clip(1), pooled))
+        over = ~(leaning > 1.5 * error((lengths[ahead] - lengths).clip(1), pooled))
         length = lengths[(over & (lengths >= lengths[clearest, None])).argmax(axis=1)]
         tests = np.log2(draws) * chains / pooled
         found.append(Transient(surprise - np.log(tests), np.ceil(MARGIN * length)))
