@@ -22,11 +22,16 @@ def retain() -> None:
     np.empty(RETAINED_BYTES, np.uint8)
 
 
+def release() -> None:
+    """Hand back what the reading threads have freed, which no other thread would reuse."""
+    _call_glibc("malloc_trim", ctypes.c_size_t(0))
+
+
 @contextmanager
 def retaining() -> Iterator[None]:
     """For Dask's workers, which are started with a setting that defeats `retain`."""
     setting = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
-    if sys.platform != "linux" or not setting.isdecimal():
+    if not setting.isdecimal():
         yield
         return
     _at_work.append(None)
@@ -40,6 +45,10 @@ def retaining() -> Iterator[None]:
 
 
 def _set_thresholds(trim: int, mmap: int) -> None:
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # musl has none
-        mallopt(M_TRIM_THRESHOLD, trim)
-        mallopt(M_MMAP_THRESHOLD, mmap)
+    _call_glibc("mallopt", M_TRIM_THRESHOLD, trim)
+    _call_glibc("mallopt", M_MMAP_THRESHOLD, mmap)
+
+
+def _call_glibc(name: str, *arguments: object) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

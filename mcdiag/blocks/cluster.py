@@ -19,7 +19,7 @@ def joined(address: str) -> Iterator[None]:
         import dask
         from distributed import Client
     except ImportError as error:
-        raise InputError("joining a cluster needs Dask: pip install 'mcdiag[dask]'") from error
+        raise InputError("joining a cluster needs mcdiag's `dask` extra") from error
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("the Dask scheduler's address is empty")
     try:

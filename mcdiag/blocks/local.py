@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from mcdiag.blocks import tiling
+from mcdiag.blocks import allocator, tiling
 from mcdiag.blocks.batch import Batch, Stored, packed, pick
 from mcdiag.blocks.store import Store
 from mcdiag.blocks.threads import in_threads, one_ahead
@@ -41,6 +41,7 @@ class Lazy:
     def make_copy(self, advance: Advance) -> None:
         if not self.small:
             self.copy = Transposed(self.store, self._tiles(advance))
+            allocator.release()
             return
         whole = np.empty(self.store.stored.shape, self.store.dtype).transpose(self.store.axes)
         for box, values in self._tiles(advance):
@@ -143,6 +144,8 @@ def compute(
         for result, scalars in in_threads(work, blocks()):
             advance(scalars)
             yield result
+    if any(isinstance(source, Lazy) and not source.small for source in sources):
+        allocator.release()
 
 
 def _slabs(source: Source) -> list[Slab]:
