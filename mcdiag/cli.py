@@ -95,7 +95,7 @@ def audit(
     scheduler: Scheduler = None,
 ) -> None:
     """Give a verdict and name the cause. Exits 0 on pass, 1 on warn or fail, 2 on bad input."""
-    from mcdiag.report.data import as_json
+    from mcdiag.report.data import write_json
 
     _check_output(report, files, ".html", ".htm")
     with _computing_on(scheduler), redirect_stdout(sys.stderr):  # the user's code may print
@@ -115,7 +115,7 @@ def audit(
             result.to_html(report)
             _tell(f"wrote {report}")
     if json:
-        print(as_json(result.to_dict()))
+        write_json(result.to_dict(), sys.stdout)
     else:
         _print_audit(result)
     raise typer.Exit(int(result.verdict in ("fail", fail_on.value)))
@@ -134,7 +134,7 @@ def summary(
     scheduler: Scheduler = None,
 ) -> None:
     """Print each scalar's estimates, their errors, ESS and R-hat."""
-    from mcdiag.report.data import as_csv, as_json, summary_data
+    from mcdiag.report.data import as_csv, summary_data, write_json
     from mcdiag.report.table import table_text
     from mcdiag.statistics import QUANTILES
 
@@ -145,8 +145,10 @@ def summary(
         table = mcdiag.summary(trace, burn_in=drop, quantiles=quantile or QUANTILES)
     if csv:
         print(as_csv(table), end="")
+    elif json:
+        write_json(summary_data(table), sys.stdout)
     else:
-        print(as_json(summary_data(table)) if json else table_text(table))
+        print(table_text(table))
 
 
 @app.command()

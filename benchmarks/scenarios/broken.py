@@ -53,6 +53,7 @@ fault("non-finite", "one inf among 1,000 scalars", scalars=1000)(setting(at[2, 7
 fault("duplicate-chains", "two of 300 chains", chains=300, draws=60)(setting(17, 250))
 fault("duplicate-chains", "merged halfway")(setting(at[0, 600:], at[2, 600:]))
 fault("duplicate-chains", "a copy with a lag")(setting(at[0, 50:], at[2, :-50]))
+fault("duplicate-chains", "all four", draws=2000)(lambda rng, x: x[[0, 0, 0, 0]])
 fault("duplicate-chains", "binary copies", scalars=3)(lambda rng, x: (x > 0)[[0, 1, 1, 3]])
 
 fault("stuck", "one scalar of 1,000 in one chain", scalars=1000)(setting(at[1, :, 9], 0.2))
@@ -60,6 +61,9 @@ fault("stuck", "one of 500 chains", chains=500, draws=40)(setting(at[3], at[3, :
 fault("stuck", "from the middle on", chains=2)(setting(at[1, 500:], at[1, 500:501]))
 fault("stuck", "for the first 200 draws")(setting(at[1, :200], at[1, 200:201]))
 fault("stuck", "in one chain alone", chains=1, draws=3000)(setting(at[0, 900:1000], at[0, 900:901]))
+fault("stuck", "a collapsed step size")(
+    lambda rng, x: np.vstack([x[:3], 1e-6 * x[3:].cumsum(axis=1)])
+)
 fault("stuck", "two chains at their start")(setting(at[:2], 0.0))
 
 fault("burn-in", "in one chain of four")(adding(at[2, :, 0], 30 * 0.9**STEPS))
@@ -97,6 +101,13 @@ def _(rng, x):
     return x
 
 
+@fault("label-switching", "with latent assignments", scalars=2)
+def _(rng, x):
+    means, second = 0.2 * x + [-1, 3], rng.logistic(size=(4, 1000, 40)) < np.linspace(-5, 5, 40)
+    means[1], second[1] = means[1][:, ::-1], ~second[1]
+    return {"mu": means, "z": 1 + second}
+
+
 @fault("label-switching", "components that overlap")
 def _(rng, x):
     x += [0, 2, 5, 5, 9]
@@ -115,6 +126,9 @@ def towards(distance, size):
 
 fault("trapped", "along no axis of 40", scalars=40)(adding(at[:2], towards(12, 40)))
 fault("trapped", "one scalar of 1,000", scalars=1000)(adding(at[1, :, 77], 15))
+fault("trapped", "counts")(
+    lambda rng, x: np.dstack([x, rng.poisson(np.c_[[3, 3, 60, 60]], (4, 1000))])
+)
 fault("trapped", "two chains", chains=2)(adding(at[1], towards(20, 5)))
 fault("trapped", "one of 400 chains", chains=400, draws=80)(adding(at[9], towards(25, 5)))
 fault("trapped", "half of 1,000 chains", chains=1000, draws=40)(adding(at[::2], towards(15, 5)))
@@ -160,6 +174,9 @@ fault("drift", "an unidentified sum of six", scalars=7)(
 fault("periodic", "period 2")(adding(at[..., 0], 2.0 * (STEPS % 2)))
 fault("periodic", "period 40 in one of 300", scalars=300)(
     adding(at[..., 7], lambda rng: 1.5 * np.sin(np.pi * STEPS / 20 + rng.uniform(0, 7, (4, 1))))
+)
+fault("periodic", "a walk on an even ring")(
+    lambda rng, x: rng.choice([-1, 1], (4, 4000)).cumsum(1) % 6
 )
 fault("periodic", "a finite cycle")(lambda rng, x: (STEPS + np.c_[[0, 1, 2, 0]]) % 5)
 

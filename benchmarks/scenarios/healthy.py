@@ -39,6 +39,11 @@ def metropolis(log_density, size, chains=4, draws=5000):
     return run
 
 
+def tuned_apart(rng):
+    kernels = [samplers.Metropolis(targets.BloodPressure(), step) for step in (2, 3, 4, 12)]
+    return [sampled(rng, kernel, chains=1, draws=4000, warmup=200) for kernel in kernels]
+
+
 def log_gamma(x):
     return np.sum(0.7 * x - np.exp(np.minimum(x, 50)), axis=-1)
 
@@ -76,6 +81,7 @@ HEALTHY = {
     "Metropolis, 5 dimensions": metropolis(lambda x: -0.5 * np.sum(x**2, axis=-1), 5),
     "Metropolis, skewed": metropolis(log_gamma, 2),
     "Metropolis, 300 chains": metropolis(log_gamma, 2, chains=300, draws=200),
+    "Metropolis, chains tuned apart": tuned_apart,
     "lazy Gibbs": lambda rng: sampled(
         rng, samplers.Lazy(samplers.Gibbs(targets.CorrelatedGaussian(0.5))), warmup=100
     ),

@@ -47,7 +47,8 @@ def check(evidence: Evidence) -> Outcomes:
         message = (
             f"The early draws of {scalars} are unlike the later ones: {scalars.worst_name} starts "
             f"up to {distance:,.1f} sd from where it settles, and they move its mean by "
-            f"{bias:,.2f} sd and multiply its sd by {widening:,.2f}. The chains had not yet forgotten their start. "
+            f"{bias:,.2f} sd and multiply its sd by {widening:,.2f}. The chains had not yet "
+            "forgotten their start. "
         )
     if adapting:
         message += f"The step size was being tuned until draw {adapting:,}, so warm-up was left in."
@@ -114,7 +115,18 @@ def _start(evidence: Evidence) -> Start:
     if drop and (modes := evidence.modes):
         hidden = set(np.setdiff1d(np.arange(modes.count), modes.assignment[:, drop:]).tolist())
         drop = drop if hidden <= _left_behind(evidence) else 0
+    drop = drop and max(drop, _early_divergences(evidence, drop))
     return Start(affected(evidence, faulty, surprise), drop, clearest[~settles])
+
+
+def _early_divergences(evidence: Evidence, transient: int) -> int:
+    """The draws up to the last divergence, if all come too early for chance: they are warm-up's."""
+    diverging = evidence.trace.stat("diverging")
+    if diverging is None or not len(draws := np.flatnonzero((diverging > 0).any(axis=0))):
+        return 0
+    end, share = int(draws[-1]) + 1, (draws[-1] + 1) / evidence.trace.draws
+    by_chance = share ** np.sum(draws >= transient)
+    return end if share <= 1 / 2 and (end <= 2 * transient or by_chance < 0.001) else 0
 
 
 def _measured(evidence: Evidence, needed: float) -> tuple[Floats, Floats, Floats]:

@@ -30,12 +30,13 @@ def check(evidence: Evidence) -> Outcomes:
     lowest = np.flatnonzero(suspect)[np.argsort(ess[suspect], kind="stable")[:MOST_FETCHED]]
     block = Block(evidence.fetch(lowest))
     shape = (block.scalars, block.chains, -1)
-    lines = [trend(s.reshape(shape), 1 / 2) for s in (block.normal_scores, block.folded_scores)]
+    scores, folded = block.normal_scores.reshape(shape), block.folded_scores.reshape(shape)
+    lines = trend(scores, 1 / 2), trend(folded, 1 / 2)
     needed = evidence.needed_surprise(4)
     centre, spread = ((t.surprise > needed) & (t.persistence > STILL_TRENDING) for t in lines)
 
     # Among many equally slow series, a few wander by chance.
-    walking = wanders(block.centred) & ~evidence.series["discrete"][lowest]
+    walking = (wanders(block.centred) | wanders(scores)) & ~evidence.series["discrete"][lowest]
     voters = ess[lowest] < 3 * ess[lowest[0]]
     if (scalars_only := voters & ~evidence.is_direction[lowest]).any():
         voters = scalars_only  # a direction dilutes a walk with noise

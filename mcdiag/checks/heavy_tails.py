@@ -20,8 +20,8 @@ def check(evidence: Evidence) -> Outcomes:
     z = -ndtri(np.exp(-evidence.needed_surprise()))
     by_khat = khat > np.maximum(NO_USEFUL_MEAN, HARMLESS_SHAPE + z * (1 + HARMLESS_SHAPE) / root_n)
     # Hill's index has half the error, but only for a power law, so the other two must agree.
-    by_hill = series["hill"] > np.maximum(NO_USEFUL_MEAN + 0.05, NO_VARIANCE * (1 + z / root_n))
-    by_hill &= (khat > NO_USEFUL_MEAN - 0.1) & (series["hill_furthest"] > NO_VARIANCE)
+    by_hill = series["hill"] > np.maximum(NO_USEFUL_MEAN + 0.12, NO_VARIANCE * (1 + z / root_n))
+    by_hill &= (khat > NO_USEFUL_MEAN - 0.05) & (series["hill_furthest"] > NO_VARIANCE)
 
     severity: Severity = "warn"
     scalars = affected(evidence, by_khat | by_hill, khat)

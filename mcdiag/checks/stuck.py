@@ -93,8 +93,8 @@ def _creeping(evidence: Evidence) -> Outcomes:
             "stuck",
             "fail",
             f"The draws of {chains_text(trace.chain_ids[chains])} cover "
-            f"{np.nanmedian(shares[:, chains]):.1g} of the range that the other chains do. The step "
-            "size has probably collapsed.",
+            f"{np.nanmedian(shares[:, chains]):.1g} of the range that the other chains do. The "
+            "step size has probably collapsed.",
             ADVICE,
             chains=trace.chain_ids[chains],
             frozen=True,

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -59,8 +59,9 @@ def summary_data(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {label: dict(zip(columns, map(_number, row), strict=True)) for label, row in rows}
 
 
-def as_json(data: object) -> str:
-    return json.dumps(data, indent=2, allow_nan=False)
+def write_json(data: object, stream: TextIO) -> None:
+    json.dump(data, stream, indent=2, allow_nan=False)
+    stream.write("\n")
 
 
 def as_csv(summary: pd.DataFrame) -> str:

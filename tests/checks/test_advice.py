@@ -62,6 +62,12 @@ def test_warm_up_left_in_is_one_finding():
     assert "divergences" in found.symptoms
 
 
+def test_divergences_that_end_early_belong_to_the_burn_in():
+    diverging = np.tile((STEPS <= 200) & (STEPS % 10 == 0), (4, 1))
+    (found,) = mcdiag.audit(with_stats(transient(0, 50, 0.9), diverging=diverging)).findings
+    assert (found.code, found.evidence["burn_in"]) == ("burn-in", 201)
+
+
 def test_a_fault_that_outlasts_the_burn_in_follows_it():
     x = transient(0, 50, 0.9)
     x[..., 1] = ar1(4, 1000, 1, 0.95)[..., 0]

@@ -61,6 +61,17 @@ def test_stuck_says_from_when_to_when(x):
     assert only(x, burn_in=100).evidence["stretches"] == [{"chain": 2, "start": 400, "length": 80}]
 
 
+def test_generated_quantities_do_not_hide_a_frozen_sampler(x):
+    x[..., :2] = 0.3
+    assert only(with_stats(x, lp=np.full((4, 1000), -3.2))).code == "stuck"
+    assert mcdiag.audit(with_stats(x, lp=np.zeros((4, 1000)))).verdict == "pass"
+
+
+def test_a_search_that_finds_nothing_is_not_headed_as_a_miss(x):
+    (note,) = mcdiag.audit(x[..., 0], lambda theta: -(theta[0] ** 2) / 2).findings
+    assert (note.code, note.title) == ("missed-mode", "The search found no other mode")
+
+
 def test_rounded_is_not_stuck(x):
     x[..., 0] = (1234.567 + 0.002 * ar1(4, 1000, 1, 0.99)[..., 0]).round(2)
     assert (only(x).code, only(x).scalars) == ("rounded", ("x[0]",))
