@@ -57,6 +57,8 @@ def along_axes(
     gaps = np.diff(radii) / np.sqrt(2 * np.minimum(fall[:, 1:], fall[:, :-1]))
     ratios = np.diff(np.log(radii))
     need = 0.6 * gaps / gaps.sum() + 0.4 * ratios / ratios.sum()
+    need = np.where(radii[:, 1:] < 1500, need, need / 4)  # the farthest ground is the least likely
+    need /= need.sum()
     counts = np.floor((budget - heights.size) * need.cumsum()).astype(int)
     counts = np.diff(counts, prepend=0).reshape(need.shape)
     scans, profiles = [], []

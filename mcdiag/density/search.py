@@ -135,7 +135,8 @@ def _explore(
                 queues += by_symmetry(land, top, height, variable, int(0.7 * probing))
                 rest -= (before - land.evaluate.left) // 2  # the climbs pay the other half
             on_axes = int(rest * np.interp(land.dimension, [2, 30], [0.2 if scanned else 0.5, 0.7]))
-            queues += probes.along_axes(land, top, height, on_axes, rng)
+            enough = 0 if scanned else min(80 * land.dimension, int(0.8 * probing))
+            queues += probes.along_axes(land, top, height, max(on_axes, enough), rng)
             queues += probes.along_rays(land, top, height, rest - on_axes, rng)
         turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
         unfinished = [peak.z for peak in peaks[:1]]  # the budget may have cut its climb short
