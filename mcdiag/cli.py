@@ -187,7 +187,7 @@ def convert(files: Files, output: Output, var: Variables = None, burn_in: BurnIn
 
 @app.command()
 def demo() -> None:
-    """Sample a two-mode mixture badly, audit the run and write a report."""
+    """Sample a two-mode mixture, audit it and write a report."""
     import samplers
 
     _tell("sampling a mixture of two Gaussians with a Gibbs sampler")

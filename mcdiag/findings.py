@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 Severity = Literal["note", "warn", "fail"]
 Verdict = Literal["pass", "warn", "fail"]
@@ -40,6 +39,18 @@ TITLES = {
 }
 
 
+class FrozenDict(dict[str, Any]):
+    """Unlike a mapping proxy, this can be pickled, copied and written as JSON."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a finding's evidence cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
 @dataclass(frozen=True)
 class Finding:
     """One thing that is wrong with a run, or worth knowing about it.
@@ -61,10 +72,7 @@ class Finding:
     involved: frozenset[str] = field(default=frozenset(), repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "evidence", MappingProxyType(dict(self.evidence)))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Finding, tuple({**vars(self), "evidence": dict(self.evidence)}.values())
+        object.__setattr__(self, "evidence", FrozenDict(self.evidence))
 
     @property
     def title(self) -> str:

@@ -121,7 +121,9 @@ def autocorrelation(source: Any, *, var_names: Names = None, burn_in: float | No
     """Each chain's autocorrelation at every lag, as `(chain, lag, ...)`."""
     trace = open_trace(source, var_names, burn_in)
     values = _compute(trace, Block.autocorrelation)
-    result = _like(source, trace, values, chain=_chain_labels(trace), lag=np.arange(trace.draws))
+    lag = "lag_" if "lag" in trace.tree["posterior"].variables else "lag"
+    axes = {"chain": _chain_labels(trace), lag: np.arange(trace.draws)}
+    result = _like(source, trace, values, **axes)
     return result[0] if _is_array(source) and np.ndim(source) == 1 else result
 
 
@@ -139,16 +141,18 @@ def bfmi(source: Any, *, burn_in: float | None = None) -> Any:
     return xr.DataArray(Block(energy[None]).bfmi()[0], {"chain": _chain_labels(trace)}, name="bfmi")
 
 
-def open_trace(source: Any, var_names: Names, burn_in: float | None) -> Trace:
-    """Load a source, and warn if unequal chains leave draws out."""
+def open_trace(source: Any, var_names: Names, burn_in: float | None, depth: int = 0) -> Trace:
+    """Load a source, and warn the caller `depth` further up if unequal chains leave draws out."""
     trace = trace_of(source, var_names).after(burn_in)
     if trace.lengths.min() != trace.lengths.max():
-        warnings.warn(trace.notices[-1], InputWarning, stacklevel=3)
+        warnings.warn(trace.notices[-1], InputWarning, stacklevel=3 + depth)
     return trace
 
 
 def name_quantiles(quantiles: Iterable[float]) -> dict[str, float]:
-    probabilities = [_probability(p) for p in np.ravel(np.array(quantiles, object))]
+    probabilities = [
+        _probability(p) for p in (quantiles if np.iterable(quantiles) else [quantiles])
+    ]
     return {f"q{100 * p:.10g}": p for p in probabilities}
 
 
@@ -172,7 +176,7 @@ def _each_scalar(
         draws = source.reshape(*source.shape[:2], -1).transpose(2, 0, 1)
         values = statistic(Block(draws)).reshape(source.shape[2:])
         return values if values.ndim else float(values)
-    trace = open_trace(source, var_names, burn_in)
+    trace = open_trace(source, var_names, burn_in, depth=1)
     return _like(source, trace, _compute(trace, statistic))
 
 

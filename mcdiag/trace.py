@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,7 +66,7 @@ class Trace:
         posterior = tree["posterior"].to_dataset()
         stored, axes = posterior.variables, posterior.coords.variables
         indices: dict[Hashable, Sequence[Any]] = {
-            dim: axes[dim].values.tolist() if dim in axes else range(size)
+            dim: _index_labels(axes[dim].values) if dim in axes else range(size)
             for dim, size in posterior.sizes.items()
             if dim not in ("chain", "draw")
         }
@@ -149,6 +150,18 @@ class Trace:
 
     def keeping(self, chains: Bools) -> Self:
         return replace(self, chain_ids=self.chain_ids[chains], lengths=self.lengths[chains])
+
+
+def _index_labels(values: NDArray[Any]) -> list[str]:
+    """An axis's labels as they print, with repeats numbered so that each scalar has its own."""
+    if values.dtype.kind == "M":
+        values = np.datetime_as_string(values, unit="auto")
+    seen = Counter[str]()
+    labels = []
+    for label in map(str, values.tolist() if values.dtype.kind in "iuU" else values):
+        seen[label] += 1
+        labels.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return labels
 
 
 def burn_in_count(burn_in: object, draws: int) -> int:

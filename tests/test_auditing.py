@@ -55,6 +55,7 @@ def test_bad_settings(options):
 def test_findings_are_frozen_data():
     found = mcdiag.audit(SHIFTED).findings[0]
     assert pickle.loads(pickle.dumps(found)) == found
+    assert dataclasses.asdict(found)["evidence"] == json.loads(json.dumps(found.evidence))
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.code = "other"
     with pytest.raises(TypeError):

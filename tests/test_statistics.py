@@ -47,6 +47,19 @@ def test_summary_rows_and_columns():
     assert list(mcdiag.summary(X, quantiles=(0.055, 0.9)))[2:4] == ["q5.5", "q90"]
 
 
+@pytest.mark.parametrize(
+    ("index", "labels"),
+    [
+        (["a", "a", "b"], ["a", "a (2)", "b"]),
+        (np.float32([0.1, 0.2, 1]), ["0.1", "0.2", "1.0"]),
+        (pd.date_range("2020", periods=3, unit="ns"), [f"2020-01-0{day}" for day in "123"]),
+    ],
+)
+def test_every_scalar_gets_its_own_readable_label(index, labels):
+    table = mcdiag.summary(LABELLED.isel(row=0).assign_coords(school=index))
+    assert table.index.tolist() == [f"theta[{label}]" for label in labels]
+
+
 @pytest.mark.parametrize("dtype", ["f2", "f4", ">f8", "g", "i1", "u8", "?"])
 def test_any_real_dtype_and_the_input_untouched(dtype):
     x = np.abs(3 * X).round().astype(dtype)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcdiag.checks.common import Outcomes, affected, finding
+from mcdiag.checks.duplicates import copies
 from mcdiag.evidence import Evidence
 from mcdiag.trace import Floats
 
@@ -11,7 +12,8 @@ FEWEST_MOVES = 30  # that belong to the cycle; a few rare events can be evenly s
 
 def check(evidence: Evidence) -> Outcomes:
     series = evidence.series
-    beyond_chance = series["echo_z"] > np.sqrt(2 * evidence.needed_surprise())
+    counted_over = evidence.trace.chains if len(evidence.once(copies)) else 1  # at most
+    beyond_chance = series["echo_z"] > np.sqrt(2 * evidence.needed_surprise() * counted_over)
     recurs = series["moves"] * series["echo"] >= FEWEST_MOVES
     cycling = evidence.moving & (series["period"] > 0) & recurs
     exact = np.zeros(len(cycling), np.int64)
