@@ -27,6 +27,7 @@ class Block(NamedTuple):
 class Sheet(ABC):
     origin: str
     names: list[str]
+    remarks: Sequence[tuple[int, str]] = ()  # once read, each with the number of rows before it
 
     @abstractmethod
     def sample(self, column: int) -> list[str]:

@@ -56,6 +56,7 @@ def read(given: Iterable[str | os.PathLike[str]], request: Request) -> Groups:
         files += _run_in(path, request) if is_folder else [File(path)]
     files = [file for file in files if not paths.SIDE_FILE.search(file.name)] or files
     paths.require_distinct(files)
+    files = _started(files, request)
     found = _one_format(files)
     request.sources += [printable(file.path.absolute()) for file in files]
     with progress("Reading", sum(file.size for file in files)) as request.advance:
@@ -69,6 +70,23 @@ def _format_of(file: File) -> Format:
     if not file.opening.strip():
         raise file.error("is empty")
     raise file.error("holds no rows of numbers, and is in no other known format of draws")
+
+
+def _started(files: list[File], request: Request) -> list[File]:
+    """Leave out a running job's files that hold no more than the start of the others' header."""
+    heads = {}
+    for file in files if len(files) > 1 else ():
+        with suppress(InputError):  # not text
+            heads[file] = file.head
+    header = next((",".join(head.names or ()) for head in heads.values() if head.rows), None)
+    waiting = [
+        file
+        for file, head in heads.items()
+        if header is not None and not head.rows and header.startswith(",".join(head.names or ()))
+    ]
+    if waiting:
+        request.tell(f"Still in warm-up or not started, and left out: {listed(waiting)}.")
+    return [file for file in files if file not in waiting]
 
 
 def _one_format(files: list[File]) -> Format:

@@ -10,13 +10,16 @@ from mcdiag.readers.limits import check_growth
 from mcdiag.readers.request import Groups, Request
 from mcdiag.readers.text import cells
 from mcdiag.readers.text.rows import TextSheet
-from mcdiag.text import counted
+from mcdiag.text import counted, listed
 from mcdiag.trace import Floats
 
 NAME = "a GetDist chain"
-HEADERS = re.compile(r"(weights?|multiplicity) (minuslog|-log|-ln|like|loglike).*", re.IGNORECASE)
+HEADERS = re.compile(
+    r"(weights?|mult|multiplicity) (minus_?l|neg_?l|-log|-ln|like|loglike).*", re.IGNORECASE
+)
 BOOKKEEPING = re.compile(r"(minuslogprior|chi2)(__.*)?")
 NESTED = re.compile(r"equal_weights|dead-birth|_dead\.txt|phys_live")
+POST = re.compile(r"[._]post[._].+(?=[._]\d+\.txt$)")
 FORTRAN_WEIGHT = re.compile(r"0\.\d+E\+0\d")
 
 
@@ -38,7 +41,7 @@ def looks_weighted(column: list[str]) -> bool:
 
 
 def read(files: list[File], request: Request) -> Groups:
-    sheets = [TextSheet(file, request) for file in files]
+    sheets = [TextSheet(file, request) for file in _counted_once(files, request)]
     sources = [_columns(sheet, request) for sheet in sheets]
     columns = agree(sources, request)
     tables = [
@@ -57,6 +60,15 @@ def read(files: list[File], request: Request) -> Groups:
     return assemble(chains, columns, inference_library=library)
 
 
+def _counted_once(files: list[File], request: Request) -> list[File]:
+    """Post-processing writes the draws of run.1.txt again, reweighted, in run.post.NAME.1.txt."""
+    given = {file.name for file in files}
+    again = [file for file in files if POST.sub("", file.name) in given - {file.name}]
+    if again:
+        request.tell(f"Left out, as post-processed copies of the chains: {listed(again)}.")
+    return [file for file in files if file not in again]
+
+
 def _paramnames(file: File) -> File | None:
     stem = file.name.rpartition(".")[0]
     roots = [re.sub(end, "", stem) for end in (r"[._]\d+$", r"__\d+$", "$", "_equal_weights$")]
@@ -71,6 +83,8 @@ def _paramnames(file: File) -> File | None:
 def _columns(sheet: TextSheet, request: Request) -> Columns:
     if NESTED.search(sheet.file.name):
         raise sheet.error("holds nested samples, not MCMC")
+    if sheet.file.name.endswith((".minimum.txt", ".bestfit.txt")):
+        raise sheet.error("holds the result of a minimizer, not MCMC")
     count = len(sheet.names) - 2
     if HEADERS.fullmatch(" ".join(sheet.names[:2])):
         names = sheet.names[2:]

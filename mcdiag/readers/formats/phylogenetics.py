@@ -83,6 +83,7 @@ def _columns(sheet: TextSheet, request: Request) -> Columns:
         raise sheet.error("holds power posteriors for a marginal likelihood, not one posterior")
     posterior = _find(sheet, *POSTERIORS)
     others = set(range(1, len(sheet.names))) - {posterior, _find(sheet, REPLICATE)}
+    others = {at for at in others if not sheet.names[at].startswith("ESS(")}  # BEAST's own tally
     names = numbered([name or f"column {at + 1}" for at, name in enumerate(sheet.names)])
     text = [at for at in sorted(others) if sheet.is_text(at)]
     if text:

@@ -9,6 +9,7 @@ from mcdiag.readers.files import File
 from mcdiag.readers.labels import stan_label
 from mcdiag.readers.layout import STAN_STATS
 from mcdiag.readers.request import Groups, Request, refusal
+from mcdiag.readers.sheet import Sheet
 from mcdiag.readers.text.rows import TextSheet
 from mcdiag.text import counted, listed
 from mcdiag.trace import MAX_TREE_DEPTH
@@ -93,12 +94,26 @@ def _require_mcmc(file: File, settings: dict[str, str]) -> None:
         raise file.error("has no draws: the run is still in warm-up, or failed to start")
     if not names or "lp__" not in map(str.lower, names):
         raise file.error("the header is missing or does not fit the rows", file.head.start + 1)
+    own = [name for name in names if not name.endswith("__")]
+    positions = own[: len(own) // 3]
+    if own and own == [prefix + name for prefix in ("", "p_", "g_") for name in positions]:
+        raise file.error(
+            "is Stan's diagnostic_file, of momenta and gradients; pass the output file"
+        )
+
+
+def marked_warmup(sheet: Sheet) -> int | None:
+    """How many of the rows that have been read precede Stan's comment on the end of warm-up."""
+    marks = [rows for rows, remark in sheet.remarks if "Adaptation terminated" in remark]
+    if len(marks) > 1:
+        cause = "warm-up ends a second time; keep each chain in a file of its own"
+        raise sheet.error(cause, marks[1])
+    return marks[0] if marks else None
 
 
 def _warmup_rows(sheet: TextSheet, settings: dict[str, str]) -> int:
-    for rows_before, remark in sheet.remarks:
-        if "Adaptation terminated" in remark:
-            return rows_before
+    if (marked := marked_warmup(sheet)) is not None:
+        return marked
     saved = settings.get("save_warmup", "0").lower() in ("1", "true")
     if not saved or "stepsize__" not in sheet.names:  # a fixed-parameter run has no warm-up
         return 0

@@ -54,6 +54,8 @@ def is_remark(line: str) -> bool:
 def split(line: str, separator: str | None) -> list[str]:
     """A line's cells. No separator means any run of white space."""
     if '"' not in line:
+        if separator is None and ", " in line:  # NIMBLE and Turing write `b[1, 2]`
+            line = re.sub(r", (?=[\w, ]{1,99}\])", ",", line)
         cells = line.split(separator)
         if line.isascii() and " " not in line and (separator == "\t" or "\t" not in line):
             return cells  # nothing to strip, which counts with 100,000 columns

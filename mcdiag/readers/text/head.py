@@ -48,16 +48,30 @@ def read_head(text: Iterable[str]) -> Head:
     size = 0
     for number, ended in enumerate(text):
         lines.append(line := ended.removesuffix("\n"))
-        # A last line with no end may be half written.
-        if not cells.is_remark(line) and (line != ended or len(content) < 2):
+        if not cells.is_remark(line) and (line != ended or _is_needed(line, content)):
             content[number] = line
             size += len(line)
         if len(content) >= (SAMPLE_LINES if size < SAMPLE_CHARACTERS else FEWEST_LINES):
             break
+    if not content:
+        return Head(None, [], [], len(lines), _preamble(lines))
     head = max((_split_at(separator, content) for separator in _candidates(content)), key=_merit)
-    preamble = [line.strip(cells.FILLER) for line in lines[: head.start]]
-    head = replace(head, preamble=[line for line in preamble if line])
+    head = replace(head, preamble=_preamble(lines[: head.start]))
     return head if head.names else _named_by_comment(head)
+
+
+def _is_needed(last: str, content: dict[int, str]) -> bool:
+    """A last line with no end may be half written, so it counts only as the one full row."""
+    return len(content) < 2 and all(
+        last.count(separator) >= line.count(separator)
+        for line in content.values()
+        if "[" not in line and '"' not in line
+        for separator in ",\t"
+    )
+
+
+def _preamble(lines: list[str]) -> list[str]:
+    return [stripped for line in lines if (stripped := line.strip(cells.FILLER))]
 
 
 def _candidates(content: dict[int, str]) -> list[str | None]:
@@ -77,8 +91,8 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
     rows = {number: cells.split(line, separator) for number, line in content.items()}
     body = [row for row in rows.values() if any(map(cells.is_number, row[:SAMPLE_COLUMNS]))]
     if not body:
-        last = max(content, default=-1)
-        return Head(separator, cells.split_names(content.get(last, ""), separator), [], last + 1)
+        last = max(content)
+        return Head(separator, cells.split_names(content[last], separator), [], last + 1)
     body.reverse()  # so that a tie is settled far from the titles
     most = mode(len(row) for row in body)
     body = [row for row in body if len(row) == most]

@@ -39,7 +39,7 @@ class TextSheet(Sheet):
         self.file, self.head, self.origin = file, file.head, str(file)
         self.request, self.keep, self.blank_is_missing = request, keep, blank_is_missing
         self.names = self.head.names or [""] * self.head.width
-        self.remarks: list[tuple[int, str]] = []  # each with the number of rows before it
+        self.remarks: list[tuple[int, str]] = []
         if self.head.has_rival:
             request.tell(
                 f"{file}: line {self.head.start} is read as the header, not the one above."

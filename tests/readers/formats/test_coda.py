@@ -55,3 +55,9 @@ def test_an_index_may_list_only_some_variables(tmp_path):
 def test_a_chain_alone_asks_for_its_index(tmp_path, name):
     with pytest.raises(InputError, match="index"):
         mcdiag.load(save(tmp_path, {name: coda(X)["CODAchain1.txt"]}))
+
+
+def test_a_space_between_indices(tmp_path):
+    files = coda(X)
+    files["CODAindex.txt"] = files["CODAindex.txt"].replace("b[", "b[1, ")
+    assert_holds(mcdiag.load(save(tmp_path, files)), X, ["mu", "b[1,1]", "b[1,2]"])

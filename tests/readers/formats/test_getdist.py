@@ -55,3 +55,28 @@ def test_names_of_another_model(tmp_path):
     save(tmp_path, {"run.paramnames": "a\n"})
     with pytest.raises(InputError, match=r"has 2 parameters, but .* names 1"):
         load_text(tmp_path, ROWS, "run_1.txt")
+
+
+@pytest.mark.parametrize("header", ["mult -logL", "weight minus_log_post", "weights neglogpost"])
+def test_other_headings_of_the_weights(tmp_path, header):
+    tree = load_text(tmp_path, f"# {header} a b\n{ROWS}", "run_1.txt")
+    assert scalars(tree)["a"].tolist() == [[1.5, 1.5, 2.5]]
+
+
+@pytest.mark.parametrize("header", ["weight chi2", "weight logpost", "_frequency _logposterior"])
+def test_weights_are_never_taken_for_a_parameter(tmp_path, header):
+    with pytest.raises(InputError, match="weighted"):
+        load_text(tmp_path, f"{header} a b\n{ROWS}", "run_1.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "notice"),
+    [("run.post.bao.1.txt", ROWS, "post-processed"), ("run.2.txt", "", "not started")],
+)
+def test_what_lies_beside_a_cobaya_chain(tmp_path, name, rows, notice):
+    header = "# weight minuslogpost a b\n"
+    files = save(tmp_path, {"run.1.txt": header + ROWS, name: header + rows})
+    with pytest.warns(InputWarning, match=notice):
+        assert scalars(mcdiag.load(files))["a"].tolist() == [[1.5, 1.5, 2.5]]
+    with pytest.raises(InputError, match="minimizer"):
+        load_text(tmp_path, header + ROWS, "run.minimum.txt")

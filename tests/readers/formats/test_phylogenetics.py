@@ -59,3 +59,8 @@ def test_revbayes_replicates_are_split_and_counted_once(tmp_path):
 def test_refusals(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         load_text(tmp_path, text)
+
+
+def test_beasts_running_ess_is_no_parameter(tmp_path):
+    rows = [["N" if n < 2 else n + 0.5, *row] for n, row in enumerate(X[0])]
+    assert_holds(load_text(tmp_path, log(["Sample", "ESS(posterior)", *LABELS], rows)), X[:1])

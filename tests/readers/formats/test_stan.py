@@ -107,3 +107,26 @@ def test_other_methods_are_refused_by_name(tmp_path, method):
 def test_different_models_are_refused(tmp_path, other):
     with pytest.raises(InputError, match="different models"):
         mcdiag.load(save(tmp_path, stan(X) | {"x.csv": stan_head(**other) + stan_rows(X[0])}))
+
+
+def test_warmup_is_marked_without_the_settings_too(tmp_path):
+    header = stan_head().splitlines(True)[-1]
+    rows = stan_rows(X[0, :4]) + "# Adaptation terminated\n" + stan_rows(X[0, 4:])
+    assert_holds(load_text(tmp_path, header + rows), X[:1, 4:])
+    with pytest.raises(InputError, match="warm-up ends a second time"):
+        load_text(tmp_path, stan_head() + rows + rows)
+
+
+def test_momenta_and_gradients_are_not_draws(tmp_path):
+    with pytest.raises(InputError, match="diagnostic_file"):
+        load_text(tmp_path, stan_head("mu,p_mu,g_mu") + stan_rows(X[0]))
+
+
+def test_a_chain_killed_anywhere_before_its_first_draw_is_left_out(tmp_path):
+    late = stan_head() + stan_rows(X[0, :1])
+    for cut in range(0, len(late), 11):
+        with pytest.warns(InputWarning) as told:
+            assert_holds(mcdiag.load(save(tmp_path, stan(X) | {"late.csv": late[:cut]})), X)
+        assert "Still in warm-up" in str(told[-1].message)
+    with pytest.raises(InputError, match="still in warm-up"):
+        load_text(tmp_path, late[:60])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mcdiag.readers.chains import assemble
 from mcdiag.readers.files import File
 from mcdiag.readers.formats import getdist
-from mcdiag.readers.formats.table import long, wide
+from mcdiag.readers.formats.table import long, spread, wide
 from mcdiag.readers.formats.table.roles import Roles
 from mcdiag.readers.request import Groups, Request, refusal
 from mcdiag.readers.sheet import Sheet
@@ -31,7 +31,7 @@ def read(files: list[File], request: Request) -> Groups:
 
 
 def from_sheets(sheets: Sequence[Sheet], request: Request) -> Groups:
-    tables = [Roles.of(sheet) for sheet in sheets]
+    tables = [spread.widened(Roles.of(sheet), request) for sheet in sheets]
     if len({table.long is None for table in tables}) > 1:
         raise refusal(listed(sheet.origin for sheet in sheets), "mix wide and long tables")
     chains, columns = (long if tables[0].long else wide).read(tables, request)

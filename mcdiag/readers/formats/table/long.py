@@ -14,6 +14,7 @@ from mcdiag.readers.text import cells
 from mcdiag.text import listed
 from mcdiag.trace import Floats, Ints
 
+NO_INDEX = ("", "NA", "<NA>", "NaN", "nan")  # `none` may well be a level of a factor
 # A number for each pair of scalar and chain, by its name, its indices and its chain.
 Series = dict[tuple[str, ...], int]
 
@@ -34,7 +35,7 @@ def _read_one(table: Roles, request: Request) -> tuple[list[Floats], Columns]:
     try:
         found = _matrices(table, indices, request)
     except RepeatError:  # tidybayes keeps an element's indices in columns of their own
-        if not (indices := [at for at in table.others if _could_index(table, at)]):
+        if not (indices := [at for at in table.others if could_index(table, at)]):
             raise
         found = _matrices(table, indices, request)
     if unused := [table.sheet.names[at] for at in table.others if at not in indices]:
@@ -42,7 +43,7 @@ def _read_one(table: Roles, request: Request) -> tuple[list[Floats], Columns]:
     return found
 
 
-def _could_index(table: Roles, column: int) -> bool:
+def could_index(table: Roles, column: int) -> bool:
     given = [cell for cell in table.sheet.sample(column) if not cells.is_missing(cell)]
     return table.sheet.is_text(column) or not given or bool(cells.integers(given))
 
@@ -53,7 +54,7 @@ def _matrices(table: Roles, indices: list[int], request: Request) -> tuple[list[
     blocks, series, wanted = _collect(table, indices, request)
     if not series:
         raise sheet.error("has no draws")
-    labels = [_label(key[0], key[1 : 1 + len(indices)]) for key in series]
+    labels = [element_label(key[0], key[1 : 1 + len(indices)]) for key in series]
     owners = ["0" if table.chain is None else key[-1] for key in series]
     kept = dict.fromkeys(label for label, keep in zip(labels, wanted, strict=True) if keep)
     places = {label: place for place, label in enumerate(kept | dict.fromkeys(labels))}
@@ -67,8 +68,8 @@ def _matrices(table: Roles, indices: list[int], request: Request) -> tuple[list[
     return matrices, columns
 
 
-def _label(name: str, indices: tuple[str, ...]) -> str:
-    given = [index.removesuffix(".0") for index in indices if not cells.is_missing(index)]
+def element_label(name: str, indices: tuple[str, ...]) -> str:
+    given = [index.removesuffix(".0") for index in indices if index not in NO_INDEX]
     return f"{name}[{','.join(given)}]" if given else name
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 from mcdiag.readers.chains import Columns
@@ -30,6 +31,9 @@ ITERATIONS = (".iteration", "iter__", "iteration", "iterations", "iter", "draw",
 # These name parameters too, so they must also count up.
 COUNTERS: Names = ("step", "sample", "draws", "state", "gen", "generation", "index", "it", "_index")
 COUNTERS += ("sample_id", "draw_id", "draw_idx", "sample_idx")
+LOOSELY_SPELT = re.compile(r"(chain|iter|iteration|draw)(_?#|\.[a-z]*)")
+# The row numbers of a table that was saved, read and saved again.
+OLD_ROW_NAMES = ("", "unnamed:_0", "unnamed:_0.1", "x", "x.1", "...1", "...2", "index", "row")
 ROW_NAMES = ("", "unnamed:_0", "...1")
 VARIABLES: Names = (
     ".variable",
@@ -55,14 +59,17 @@ SAMPLER_COLUMNS = SAMPLER_MARKS | {
     *("num_steps", "accept_prob", "tree_size"),
 }
 LOG_POSTERIORS = ("lp", "logjoint", "log_prob", "lnprob", "log_posterior", "logposterior")
+ARVIZ_COLUMN = re.compile(r"\((?:'(?P<group>\w+)', )?'(?P<name>[^']+)'(?:\)|(?<=\]'), .*\))$")
+STAT_MARK = " (sample_stats)"
 
 SUMMARY_TABLE = "is a summary table with a row for each parameter, not draws"
 SUMMARY_COLUMN = re.compile(
     r"(mean|median|sd|std|stddev|mad|se|mcse|lower|upper|hdi|hpd|eti|q\d+|x?[\d.]+[%.])([\W_\d].*)?"
 )
 DIAGNOSTIC_COLUMN = re.compile(r"r[_.]?hat|n[_.]eff|ess[_.](bulk|tail)|(bulk|tail)_ess|se_mean")
-LIKELIHOODS = {"logl", "log_likelihood", "loglike", "post"}
+LIKELIHOODS = {"logl", "log_likelihood", "loglike", "post", "lnl", "lnlike", "logpost", "chi2"}
 WEIGHTED = {".log_weight", "logwt", "logvol", "logl_birth", "nlive", "log_weight", "log_weights"}
+WEIGHTED |= {"_frequency"}  # Stata's count of repeats
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Roles:
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
-        keys = [name.lower().replace(" ", "_") for name in sheet.names]
+        keys = [_key(name) for name in sheet.names]
         places = {key: at for at, key in reversed(list(enumerate(keys)))}
 
         def find(names: Iterable[str], fits: Callable[[int], object]) -> list[int]:
@@ -113,7 +120,8 @@ class Roles:
         unused = find([*CHAINS, *ITERATIONS], lambda at: keys[at][0] == "." and is_empty(at))
         if any(sheet.names):
             unused += find(ROW_NAMES, lambda at: at == 0 and (sheet.is_text(0) or is_whole(0)))
-            unused += find(["x", "index", "row"], lambda at: at == 0 and _is_row_number(sheet, 0))
+            leading = takewhile(lambda at: keys[at] in OLD_ROW_NAMES, range(len(keys)))
+            unused += [at for at in leading if _is_row_number(sheet, at)]
             unnamed = [at for at, key in enumerate(keys) if not key]
             unused += [at for at in unnamed if is_empty(at) or _is_row_number(sheet, at)]
         _refuse_other_output(sheet, keys, has_draws=bool(iterations or long))
@@ -125,12 +133,15 @@ class Roles:
 
 def named_columns(origin: str, names: dict[int, str]) -> Columns:
     """Tell the sampler's statistics from the model's scalars."""
+    names = _without_groups(names)
     present = set(names.values())
     from_stan = "lp__" in present or "accept_stat__" in present
     recorded: Collection[str] = SAMPLER_COLUMNS if present & SAMPLER_MARKS else ()
     density = None if from_stan else next((n for n in LOG_POSTERIORS if n in present), None)
 
     def stat_name(name: str) -> str | None:
+        if name.endswith(STAT_MARK):
+            return name.removesuffix(STAT_MARK)
         if name == density:
             return "lp"
         if name in recorded and name != "lp":
@@ -141,6 +152,20 @@ def named_columns(origin: str, names: dict[int, str]) -> Columns:
 
     labels = _as_elements(list(names.values()), from_stan)
     return Columns.of(origin, names, stat_name, lambda name: labels.get(name, name))
+
+
+def _without_groups(names: dict[int, str]) -> dict[int, str]:
+    """ArviZ's `to_dataframe` writes `('posterior', 'b[0]', 0)`, or without the group."""
+    plain = {}
+    grouped = any(name.startswith("('posterior', ") for name in names.values())
+    for at, name in names.items():
+        if not (parts := ARVIZ_COLUMN.match(name)) or (parts["group"] and not grouped):
+            plain[at] = name
+        elif parts["group"] in (None, "posterior"):
+            plain[at] = parts["name"]
+        elif parts["group"] == "sample_stats":
+            plain[at] = parts["name"] + STAT_MARK
+    return plain
 
 
 def _as_elements(names: list[str], from_stan: bool) -> dict[str, str]:
@@ -162,6 +187,12 @@ def might_be_stat(name: str) -> bool:
     return name.endswith("__") or name in SAMPLER_COLUMNS or name in LOG_POSTERIORS
 
 
+def _key(name: str) -> str:
+    """A name as the lists above spell it. R turns `Chain ID` into `Chain.ID`."""
+    key = name.lower().replace(" ", "_")
+    return key.replace(".", "_").rstrip("_#") if LOOSELY_SPELT.fullmatch(key) else key
+
+
 def _first(columns: list[int]) -> int | None:
     return columns[0] if columns else None
 
@@ -176,6 +207,8 @@ def _counts_up(sheet: Sheet, column: int, keys: list[int]) -> bool:
     numbers = cells.integers(sheet.sample(column)) or []
     owners = list(zip(*(sheet.sample(key) for key in keys), numbers, strict=False))
     own = [owner[-1] for owner in owners if owner[:-1] == owners[0][:-1]][:10]
+    if len(own) > 4 and own[0] == 1 < own[1]:  # MrBayes and MCMCTree count 1, 100, 200, ...
+        own = own[1:]
     return cells.is_counter(own) or (len(own) == 1 and own[0] in (0, 1))
 
 
@@ -185,7 +218,10 @@ def _refuse_other_output(sheet: Sheet, keys: list[str], has_draws: bool) -> None
             raise sheet.error(f"has the column {name} of Stan's {method} method, so is not MCMC")
     weights = {"weight", "weights"} if LIKELIHOODS & set(keys) else set()
     if found := sorted((WEIGHTED | weights) & set(keys)):
-        raise sheet.error(f"has the column {found[0]}: nested or weighted samples are not MCMC")
+        raise sheet.error(
+            f"has the column {found[0]}: nested or weighted samples are not MCMC. If it counts "
+            "steps, repeat each row that often and remove it"
+        )
     if has_draws or not keys:
         return
     summaries = sum(bool(SUMMARY_COLUMN.fullmatch(key)) for key in keys)

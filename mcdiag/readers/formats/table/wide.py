@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from mcdiag.readers.chains import Chain, Columns, agree, grouped, rows_of, whole_numbers
+from mcdiag.readers.formats import stan
 from mcdiag.readers.formats.table.roles import Roles, named_columns
 from mcdiag.readers.labels import natural
 from mcdiag.readers.request import Request
@@ -14,6 +15,8 @@ from mcdiag.trace import Floats, Ints
 
 # `chain 1`, or `chain:1.mu` as R flattens an array of iterations, chains and parameters.
 CHAIN_COLUMN = re.compile(r"chain[\W_]?(\d{1,6})(?:[._:](.+))?", re.IGNORECASE)
+# `1.mu` or `X1.mu`, as R flattens posterior's draws_array.
+NUMBERED_COLUMN = re.compile(r"X?(\d{1,6})\.([^\d].*)")
 
 
 def read(tables: list[Roles], request: Request) -> tuple[list[Chain], Columns]:
@@ -35,13 +38,22 @@ def _sources(table: Roles, request: Request) -> list[Columns]:
     names = {at: sheet.names[at] or f"column {at + 1}" for at in table.others}
     if text := [names.pop(at) for at in table.others if sheet.is_text(at)]:
         request.tell(f"Columns of text are left out: {listed(text)}.")
-    by_chain: dict[int, dict[int, str]] = {}
+    sets = []
+    if table.chain is None and not (sets := _by_chain(names, CHAIN_COLUMN)):
+        sets = _by_chain(names, NUMBERED_COLUMN)
+        if len(sets) == 1 or len({tuple(own.values()) for own in sets}) > 1:
+            sets = []
+    return [named_columns(sheet.origin, own) for own in sets or [names]]
+
+
+def _by_chain(names: dict[int, str], pattern: re.Pattern[str]) -> list[dict[int, str]]:
+    """Each chain's columns, if every name holds a chain's number."""
+    found: dict[int, dict[int, str]] = {}
     for at, name in names.items():
-        if table.chain is not None or not (parts := CHAIN_COLUMN.fullmatch(name)):
-            return [named_columns(sheet.origin, names)]
-        by_chain.setdefault(int(parts[1]), {})[at] = parts[2] or "x"
-    sets = [by_chain[chain] for chain in sorted(by_chain)] or [{}]
-    return [named_columns(sheet.origin, own) for own in sets]
+        if not (parts := pattern.fullmatch(name)):
+            return []
+        found.setdefault(int(parts[1]), {})[at] = parts[2] or "x"
+    return [found[chain] for chain in sorted(found)]
 
 
 def _chains(table: Roles, places: list[int], request: Request) -> list[Chain]:
@@ -49,6 +61,8 @@ def _chains(table: Roles, places: list[int], request: Request) -> list[Chain]:
     values, keys = _read(table, places)
     if not len(values):
         raise sheet.error("has no draws")
+    if not keys and (warmup := stan.marked_warmup(sheet)):  # Stan's file without its settings
+        return [Chain(values, warmup)]
     groups = grouped(sheet, keys.get("chain", np.zeros(len(values))), "chain")
     if "iteration" in keys:
         steps = whole_numbers(sheet, keys.pop("iteration"), 0, "iteration")
