@@ -11,11 +11,12 @@ import pandas as pd
 from mcdiag import checks
 from mcdiag.checks.burn_in import MOST_DROPPED
 from mcdiag.checks.causes import root_causes_first
+from mcdiag.checks.mode_facts import poorly_weighed
 from mcdiag.checks.notes import without_stubs
 from mcdiag.evidence import Evidence, Settings
 from mcdiag.evidence.settings import USUAL_EVALUATIONS
 from mcdiag.evidence.survey import SHORTEST_CHAIN
-from mcdiag.findings import Finding, Skipped, Verdict, verdict_of
+from mcdiag.findings import TITLES, Finding, Skipped, Verdict, verdict_of
 from mcdiag.readers import trace_of
 from mcdiag.report import data, terminal
 from mcdiag.statistics import Names
@@ -51,8 +52,9 @@ class Audit:
     @property
     def checked(self) -> list[str]:
         skipped = {skip.code for skip in self.skipped}
-        every = (*checks.OF_THE_DRAWS, *checks.OF_THE_DENSITY)
-        return [code for check in every for code in check.codes if code not in skipped]
+        every = (*checks.OF_THE_DRAWS, *checks.OF_THE_MODES, *checks.OF_THE_DENSITY)
+        ran = {code for check in every for code in check.codes} - skipped
+        return [code for code in TITLES if code in ran]
 
     def to_dict(self) -> dict[str, Any]:
         return data.audit_data(self)
@@ -105,7 +107,7 @@ def audit(
 
     first = _run(checks.OF_THE_DRAWS, evidence)
     settled, outcomes = _after_burn_in(evidence, first)
-    outcomes = outcomes + _run(checks.OF_THE_DENSITY, settled)
+    outcomes = outcomes + _run(checks.OF_THE_MODES + checks.OF_THE_DENSITY, settled)
     findings = _findings(outcomes)
     if settled is not evidence:
         start = _burn_in_finding(first, findings, settled.trace, automatic)
@@ -157,7 +159,7 @@ def _after_burn_in(
         )
         outcomes = _run(checks.OF_THE_DRAWS, settled)
 
-    drift = _one("drift", _findings(outcomes))
+    drift = None if poorly_weighed(settled) else _one("drift", _findings(outcomes))
     unsettled = _one("burn-in", outcomes) or (drift and drift.involved & set(start.scalars[:1]))
     if unsettled and _one("drift", first):
         return evidence, without_start

@@ -52,6 +52,19 @@ def test_bad_settings(options):
         mcdiag.audit(HEALTHY, **options)
 
 
+def test_a_second_audit_after_the_burn_in_spends_no_evaluations_twice():
+    x = HEALTHY + np.c_[[0, 0, 20, 20]][..., None] + 300 * 0.8 ** np.arange(1000)[:, None]
+    evaluated = []
+
+    def log_density(points):
+        evaluated.append(len(points))
+        return np.logaddexp(-np.sum(points**2, 1) / 2, -np.sum((points - 20) ** 2, 1) / 2)
+
+    audit = mcdiag.audit(x, log_density, vectorized=True, max_evaluations=10_000)
+    assert problems(audit) == ["burn-in", "trapped"]
+    assert sum(evaluated) <= 10_000
+
+
 def test_findings_are_frozen_data():
     found = mcdiag.audit(SHIFTED).findings[0]
     assert pickle.loads(pickle.dumps(found)) == found

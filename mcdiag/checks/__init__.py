@@ -44,8 +44,6 @@ OF_THE_DRAWS = (
     Check(stuck.check, ("stuck",), any_length=True),
     Check(burn_in.check, ("burn-in",)),
     Check(label_switching.check, ("label-switching",)),
-    Check(trapped.check, ("trapped",)),
-    Check(rare_switching.check, ("rare-switching",)),
     Check(drift.check, ("drift",)),
     Check(divergences.check, ("divergences",), any_length=True),
     Check(tree_depth.check, ("tree-depth",), any_length=True),
@@ -56,6 +54,12 @@ OF_THE_DRAWS = (
     Check(heavy_tails.check, ("heavy-tails",)),
     Check(rounded.check, ("rounded",)),
     Check(notes.check, (), any_length=True),
+)
+
+# They quote the modes' masses, so like those below they run once.
+OF_THE_MODES = (
+    Check(trapped.check, ("trapped",)),
+    Check(rare_switching.check, ("rare-switching",)),
 )
 
 # These may call the user's log density, so they run once, after any burn-in is dropped.

@@ -47,10 +47,11 @@ def _found(target: Target, result: Search) -> Finding:
         f"{others}{_held(target)}"
     )
     advice = (
-        'Start some chains at the points in this finding\'s evidence, under "starts", and use a '
-        "sampler that crosses between modes, such as parallel tempering, at several times the "
-        "cost. Longer runs from the same starts are unlikely to help. If the mode is outside the "
-        "model's support or only relabels it, have log_density return -inf there."
+        'Start some chains at the points in this finding\'s evidence, under "starts" (`--json` '
+        "prints them), and use a sampler that crosses between modes, such as parallel tempering, "
+        "at several times the cost. Longer runs from the same starts are unlikely to help. If the "
+        "mode is outside the model's support or only relabels it, have log_density return -inf "
+        "there."
         if severity != "note"
         else "It matters only to estimates of events about as rare. The search is no proof that "
         "there are no other modes."

@@ -69,4 +69,4 @@ def masses_text(modes: list[dict[str, Any]]) -> str:
     if modes[0]["mass"] is None:
         return ""
     masses = listed(f"{mode['mass']:.2g}" for mode in modes)
-    return f" By the log density their masses are about {masses}."
+    return f" Going by their density, their masses are about {masses}."

@@ -120,7 +120,8 @@ class Evidence:
         """The stored lp with its sign verified."""
         if self.stored_lp is None or self.panel is None:
             return None
-        return oriented(self.stored_lp, self.trace.stat("energy"), self.panel.standard)
+        modes = self.modes.assignment if self.modes else np.zeros(self.stored_lp.shape, np.int64)
+        return oriented(self.stored_lp, self.trace.stat("energy"), self.panel.standard, modes)
 
     @cached_property
     def modes(self) -> Modes | None:

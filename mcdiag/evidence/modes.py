@@ -64,7 +64,7 @@ def find_modes(panel: Panel, valley_depths: Floats, lattices: Floats) -> Modes |
     features = panel.project(weights).reshape(len(weights), panel.block.total)
     # The gaps of a lattice are no valleys, so spread each value over its cell.
     cells = lattices / panel.block.sd()
-    coarse = np.flatnonzero(panel.continuous & (cells > 1e-3))
+    coarse = np.flatnonzero(np.abs(weights).max(axis=0) * cells > 1e-3)
     dither = np.random.default_rng(0).random((len(coarse), panel.block.total))
     features += weights[:, coarse] * cells[coarse] @ dither
 

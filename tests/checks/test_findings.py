@@ -101,6 +101,20 @@ def test_the_sign_of_lp_is_verified_before_it_ranks_modes(x, sign):
     assert main["lp"] - minor["lp"] == pytest.approx(30, abs=0.5)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_sign_of_lp_is_verified_in_chains_that_hop_between_unlike_modes(x, sign):
+    narrow = np.random.default_rng(1).random((4, 1000)) < 0.2
+    lp = -0.5 * np.sum(x**2, axis=2) + np.log(np.where(narrow, 0.2 / 0.1**4, 0.8))
+    x[narrow] = 20 + 0.1 * x[narrow]
+    main, minor = mcdiag.audit(with_stats(x, lp=sign * lp)).findings[0].evidence["modes"]
+    assert minor["lp"] - main["lp"] == pytest.approx(np.log(2500), abs=0.3)
+
+
+def test_a_rounded_simplex_has_one_mode(x):
+    shares = np.exp(x / 3) / np.exp(x / 3).sum(axis=2, keepdims=True)
+    assert mcdiag.audit(shares.round(4)).findings == ()
+
+
 def test_drift_names_the_identified_combination(x):
     walk = np.random.default_rng(0).standard_normal((4, 1000)).cumsum(axis=1)
     x[..., :2] += walk[..., None] * [3, -6]
