@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from mcdiag.readers import layout
+from mcdiag.readers import layout, stacking
 from mcdiag.readers.chains import require_one_model
 from mcdiag.readers.layout import SAMPLE_DIMS, STAT_NAMES, Variable
 from mcdiag.readers.request import Groups, Request, refusal
@@ -158,16 +158,26 @@ def _shapes(group: xr.Dataset) -> dict[str, None]:
 def _joined(parts: list[xr.Dataset], origin: str) -> xr.Dataset:
     lengths = [length for part in parts for length in layout.lengths_of(part)]
     layout.check_padding(origin, lengths, sum(v.size for v in parts[0].values()) // max(lengths))
-    bare = [part.drop_vars([*SAMPLE_DIMS, "padding"], errors="ignore") for part in parts]
-    padded = [
-        part.pad(draw=(0, missing)) if (missing := max(lengths) - part.sizes["draw"]) else part
-        for part in bare
-    ]
+    pieces = {name: [part.variables[name] for part in parts] for name in parts[0].data_vars}
+    stored = {
+        n: stacking.stacked(own) for n, own in pieces.items() if stacking.can_stay_stored(own)
+    }
+    bare = [part.drop_vars([*SAMPLE_DIMS, "padding", *stored], errors="ignore") for part in parts]
+    padded = [_padded(part, max(lengths)) for part in bare]
     try:
         joined = xr.concat(padded, "chain", "all", "minimal", "override", join="exact")
     except ValueError as fault:
         raise refusal(origin, "come from different models: their coordinates differ") from fault
     joined = joined.assign_coords(chain=np.arange(len(lengths)), draw=np.arange(max(lengths)))
+    joined = joined.assign(stored)[list(pieces)]
     if min(lengths) < max(lengths):
         joined = joined.assign_coords(padding=(SAMPLE_DIMS, layout.padding(lengths)))
     return joined
+
+
+def _padded(part: xr.Dataset, length: int) -> xr.Dataset:
+    if not (missing := length - part.sizes.get("draw", length)):
+        return part
+    flags = part[[name for name in part.data_vars if part[name].dtype == bool]]
+    flags = flags.pad(draw=(0, missing), constant_values=False) if "draw" in flags.dims else flags
+    return part.pad(draw=(0, missing)).assign({n: flags.variables[n] for n in flags.data_vars})

@@ -115,7 +115,8 @@ def _warmup_rows(sheet: TextSheet, settings: dict[str, str]) -> int:
     if (marked := marked_warmup(sheet)) is not None:
         return marked
     saved = settings.get("save_warmup", "0").lower() in ("1", "true")
-    if not saved or "stepsize__" not in sheet.names:  # a fixed-parameter run has no warm-up
+    is_fixed = settings.get("algorithm") == "fixed_param" or "stepsize__" not in sheet.names
+    if not saved or is_fixed:  # a fixed-parameter run has no warm-up
         return 0
     return math.ceil(_count(settings, "num_warmup", "warmup") / (_count(settings, "thin") or 1))
 

@@ -107,7 +107,7 @@ def _split_at(separator: str | None, content: dict[int, str]) -> Head:
     for number, line in content.items():
         candidate = cells.split_names(line, separator)
         could_lack_one = len(candidate) == least - 1 and (separator != "," or '"' in line)
-        if could_lack_one and _are_row_names([row[0] for row in body[::-1]]):
+        if could_lack_one and _are_row_names([row[0] for row in body[::-1]], '"' in line):
             candidate = ["", *candidate]
         elif len(candidate) == least - 1 and len(rows[number]) == least:
             candidate = [*candidate, ""]
@@ -137,11 +137,13 @@ def _is_fraction(cell: str) -> bool:
     return "." in cell and cells.is_number(cell)
 
 
-def _are_row_names(column: list[str]) -> bool:
+def _are_row_names(column: list[str], quoted: bool) -> bool:
     """R's write.table numbers the rows, and leaves that column out of the header."""
     numbers = cells.integers(column)
     if numbers is None:
         return not any(map(cells.is_number, column))
+    if quoted and cells.is_counter(numbers):  # thinned rows keep their numbers
+        return True
     return numbers[0] > 0 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
@@ -158,5 +160,5 @@ def _named_by_comment(head: Head) -> Head:
         names = cells.split_names(comment.lstrip("#"), head.separator)
         plain = not any(cells.is_number(name) or name.endswith(("=", ":")) for name in names)
         if len(names) == head.width and plain:
-            return replace(head, names=names)
+            return replace(head, names=[name.removesuffix(",") for name in names])
     return head

@@ -76,3 +76,32 @@ def test_row_numbers_of_a_table_saved_twice(tmp_path, names):
 def test_generations_counted_from_one_and_then_in_steps(tmp_path):
     rows = [[max(1, 10 * n), *row] for n, row in enumerate(X[0])]
     assert_holds(load_text(tmp_path, joined([["Gen", *LABELS], *rows], "\t")), X[:1])
+
+
+def test_runs_stacked_under_one_chain_number_are_not_elements(tmp_path):
+    rows = [[0, n, c, *X[c, n]] for c, n in DRAWS]
+    with pytest.raises(InputError, match="repeats an iteration"):
+        load_text(tmp_path, joined([["chain", "draw", "seed", *LABELS], *rows]))
+
+
+def test_write_table_of_thinned_rows(tmp_path):
+    rows = [[f'"{1001 + 10 * n}"', *row] for n, row in enumerate(X[0])]
+    assert_holds(load_text(tmp_path, joined([[f'"{n}"' for n in LABELS], *rows], " ")), X[:1])
+
+
+def test_savetxt_with_commas_only_in_its_header(tmp_path):
+    np.savetxt(tmp_path / "x.txt", X[0], header=", ".join(LABELS))
+    assert_holds(mcdiag.load(tmp_path / "x.txt"), X[:1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([[c, *X[c, n]] for n, c in np.ndindex(12, 2)], "could be weights, chains"),
+        ([[c, n, 0.5 + n] for c, n in np.ndindex(2, 200)], "could be weights, chains"),
+        ([["#a", "b", "post"], ["#walkers=2"], *X[0]], "take turns among the walkers"),
+    ],
+)
+def test_unnamed_chains_are_not_read_as_one(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        load_text(tmp_path, joined(rows, "\t"))

@@ -63,6 +63,8 @@ def test_saved_warmup_is_set_apart(tmp_path, settings, marker, warmup):
 def test_a_fixed_parameter_run_has_no_warmup(tmp_path):
     head = stan_head(stats="lp__,accept_stat__", save_warmup=1)
     assert_holds(load_text(tmp_path, head + joined([0, 0, *row] for row in X[0])), X[:1])
+    head = stan_head(algorithm="fixed_param", save_warmup=1)
+    assert_holds(load_text(tmp_path, head + stan_rows(X[0])), X[:1])
 
 
 def test_rstan(tmp_path):

@@ -53,7 +53,7 @@ def _possible_indices(table: Roles, keys: list[int]) -> list[int]:
     if ".draw" not in names and names[:2] != ["chain", "draw"]:
         return []
     draws = list(zip(*map(table.sheet.sample, keys), strict=True))
-    if len(set(draws)) < len(draws):
+    if len(set(draws[:2])) == 1 or (".draw" in names and len(set(draws)) < len(draws)):
         return [at for at in table.others if could_index(table, at)]
     # tidybayes may list all the draws of one element first.
     steady = [
