@@ -206,7 +206,7 @@ def test_workers_with_another_version(workers, monkeypatch):
 def test_a_missing_dask(workers, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with (
-        pytest.raises(mcdiag.InputError, match=r"mcdiag\[dask\]"),
+        pytest.raises(mcdiag.InputError, match="`dask` extra"),
         cluster.joined(workers.scheduler_address),
     ):
         pass
