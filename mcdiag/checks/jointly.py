@@ -32,7 +32,7 @@ def joint_difference(evidence: Evidence) -> Difference | None:
     if batches >= 2:
         # Neighbouring batches still share some autocorrelation.
         allowance = 1 + 2 * time * batches / trace.draws
-        found = _in_correlation(evidence, panel, batches, time, allowance)
+        found = _in_correlation(evidence, panel, batches, max(time / panel.stride, 1), allowance)
         found = found or _along_any_direction(evidence, panel, batches, allowance)
     return found or _faintly_in_all(evidence)
 
@@ -77,7 +77,7 @@ def _along_any_direction(
     error_df = chains * (batches - 1)
     if not 2 <= dimensions <= error_df - 10 or chains > MOST_CHAINS_FOR_HOTELLING:
         return None
-    means = batch_means(panel.project(panel.whitening).clip(-3, 3), batches)
+    means = batch_means(panel.project(panel.whitening, panel.stride).clip(-3, 3), batches)
     residuals = (means - means.mean(axis=2, keepdims=True)).reshape(dimensions, -1)
     covariance = residuals @ residuals.T / error_df * allowance / batches * (1 - 1 / chains)
     offsets = means.mean(axis=2) - means.mean(axis=(1, 2))[:, None]

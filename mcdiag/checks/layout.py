@@ -13,7 +13,7 @@ def check(evidence: Evidence) -> Outcomes:
     chains, draws = evidence.trace.chains, evidence.trace.draws
     if chains <= max(draws, 16) or evidence.panel is None:
         return
-    x = evidence.panel.standard
+    x = evidence.panel.standard[:4]
     across_chains = np.mean(x[:, 1:] * x[:, :-1])
     along_draws = np.mean(x[..., 1:] * x[..., :-1]) if draws > 1 else 0.0
     correlated = across_chains - abs(along_draws) > CLEAR_CORRELATION / np.sqrt(chains * draws)

@@ -80,14 +80,15 @@ def _creeping(evidence: Evidence) -> Outcomes:
     trace, panel = evidence.trace, evidence.panel
     if not evidence.long_enough or panel is None or not panel.continuous.any():
         return
-    draws = panel.standard[panel.continuous]
-    ranges = np.ptp(draws, axis=2)
-    steps = np.abs(np.diff(draws)).mean(axis=2)
+    ranges = np.ptp(panel.standard, axis=2)[panel.continuous]
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = ranges / np.sort(ranges)[:, [trace.chains // 2]]
+    if not (creeps := (shares > 0) & (shares < CREEP)).any():
+        return
     # A chain in a narrow mode covers little too, but crosses that in a few steps.
-    creeps = (shares > 0) & (shares < CREEP) & ((steps < ranges / 30) | (shares < CREEP**2))
-    chains = creeps.sum(axis=0) >= max(0.8 * len(draws), 2)
+    steps = np.abs(np.diff(panel.standard[panel.continuous])).mean(axis=2)
+    creeps &= (steps < ranges / 30) | (shares < CREEP**2)
+    chains = creeps.sum(axis=0) >= max(0.8 * len(ranges), 2)
     if chains.any():
         yield finding(
             "stuck",

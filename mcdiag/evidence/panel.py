@@ -10,6 +10,7 @@ from mcdiag.numerics.block import Block
 from mcdiag.trace import Bools, Floats, Ints
 
 MOST_SCALARS, FEWEST_SCALARS, MOST_VALUES = 128, 8, 2**22
+ENOUGH_DRAWS = 2**16
 DIRECTIONS_AT_EACH_END = 4
 THINNEST_DIRECTION = 1e-10  # as a share of the variance; below it lies an exact constraint
 
@@ -37,12 +38,20 @@ class Panel:
     def standard(self) -> Floats:
         """(scalar, chain, draw) with mean 0 and sd 1."""
         centred = self.block.centred
-        return centred / np.sqrt(self.block.squares.mean(axis=(1, 2), keepdims=True))
+        sds = np.sqrt(np.einsum("ijk,ijk->i", centred, centred) / self.block.total)
+        standard: Floats = centred * (1 / sds)[:, None, None]
+        return standard
+
+    @cached_property
+    def stride(self) -> int:
+        """The thinning of a long run, for tests that need no more draws than that leaves."""
+        return max(min(self.block.total // ENOUGH_DRAWS, self.block.length // 256), 1)
 
     @cached_property
     def scores(self) -> Floats:
-        """(scalar, chain, draw) normal scores, without an odd middle draw."""
-        return self.block.normal_scores.reshape(self.block.scalars, self.block.chains, -1)
+        """(scalar, chain, draw) normal scores of every `stride`th draw."""
+        block = self.block if self.stride == 1 else Block(self.block.draws[..., :: self.stride])
+        return block.normal_scores.reshape(block.scalars, block.chains, -1)
 
     @cached_property
     def correlations(self) -> Floats:
@@ -72,8 +81,8 @@ class Panel:
             return weights[:0]
         return weights if len(weights) <= 2 * most else np.vstack([weights[:most], weights[-most:]])
 
-    def project(self, weights: Floats) -> Floats:
-        return np.tensordot(weights, self.standard, axes=1)
+    def project(self, weights: Floats, stride: int = 1) -> Floats:
+        return np.tensordot(weights, self.standard[..., ::stride], axes=1)
 
     def main_scalars(self, weights: Floats) -> Ints:
         """The scalars that make up a direction, the weightiest first."""

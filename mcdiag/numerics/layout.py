@@ -1,4 +1,4 @@
-"""Get draws into the shape and the units that the other kernels want."""
+"""Shapes, units and plain moments: what the other kernels start from."""
 
 import numba
 import numpy as np
@@ -33,6 +33,21 @@ def centre(rows: Floats, units: Floats, out: Floats, means: Floats) -> None:
         for i in range(len(values)):
             centred[i] -= shift
         means[row] = (pivot + shift) * units[row]
+
+
+def third_moments(rows: Floats, means: Floats) -> Floats:
+    moments = np.empty(len(rows))
+    _cube(rows, means, moments)
+    return moments
+
+
+@kernel("void(f8[:, ::1], f8[::1], f8[::1])", vector_sums=True)
+def _cube(rows: Floats, means: Floats, moments: Floats) -> None:
+    for row in range(len(rows)):
+        values, mean, total = rows[row], means[row], 0.0
+        for i in range(len(values)):
+            total += (values[i] - mean) ** 3
+        moments[row] = total / len(values)
 
 
 def units_of(largest: Floats) -> Floats:

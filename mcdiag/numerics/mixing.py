@@ -169,7 +169,7 @@ def _measure(
             continue
         known, result[2] = 0, UNFINISHED
         while result[2] == UNFINISHED and known < lags:
-            wanted = min(known + known // 4 + 1, lags)
+            wanted = min(known + known // 8 + 1, lags)
             while known < wanted:
                 _eight_lags(centred, known, covariances)
                 known += LAGS_AT_ONCE

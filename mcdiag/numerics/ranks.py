@@ -13,6 +13,7 @@ from mcdiag.trace import Bools, Floats
 Positions = NDArray[np.uint32]
 
 SHORT_KEYS_UP_TO = 2**14  # draws; a 32-bit key then has 18 bits or more for the value
+NORMAL_FLOAT = np.uint64(2**61)  # a long key with this bit is no subnormal when read as a float
 MERGES = 4
 MOVES_PER_DRAW = 8  # insertion sort's allowance, past which a plain argsort is quicker
 
@@ -33,9 +34,9 @@ def sort(rows: Floats, low: Floats, high: Floats, units: Floats) -> Sorted:
     count = rows.shape[1]
     keys = np.empty(rows.shape, np.uint32 if count <= SHORT_KEYS_UP_TO else np.uint64)
     position_bits = (count - 1).bit_length()
-    cells = 2.0 ** min(8 * keys.itemsize - position_bits, 31) - 2
+    cells = 2.0 ** min(min(8 * keys.itemsize, 61) - position_bits, 31) - 2
     _pack(rows, low, high, units, cells, position_bits, keys)
-    keys.sort(axis=1)
+    (keys if keys.itemsize == 4 else keys.view(np.float64)).sort(axis=1)  # floats sort quicker
 
     result = Sorted(np.empty_like(rows), np.empty(rows.shape, np.uint32))
     crowded = np.zeros(len(rows), np.bool_)
@@ -62,7 +63,7 @@ def _pack(
         per_cell = cells / (high[row] * per_unit - origin) if high[row] > low[row] else 0.0
         for i in range(len(values)):
             cell = np.int32((values[i] * per_unit - origin) * per_cell)
-            out[i] = np.uint64(cell) << position_bits | np.uint64(i)
+            out[i] = NORMAL_FLOAT | np.uint64(cell) << position_bits | np.uint64(i)
 
 
 @kernel(*(f"void(f8[:,::1], {k}[:,::1], i8, f8[:,::1], u4[:,::1], b1[::1])" for k in ("u4", "u8")))

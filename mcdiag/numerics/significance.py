@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from mcdiag.numerics.layout import third_moments
 from mcdiag.numerics.mixing import Mixing
 from mcdiag.trace import Floats
 
@@ -51,8 +52,7 @@ def noise_of(series: Floats, mixing: Mixing, within: bool) -> Noise:
     variance = mixing.within
     if not within:
         time, variance = np.fmax(time, mixing.time), variance + mixing.between
-    centred = series.reshape(len(series), -1) - mixing.means.mean(axis=1, keepdims=True)
-    third = np.einsum("ij,ij->i", centred * centred, centred) / mixing.total
+    third = third_moments(series.reshape(len(series), -1), mixing.means.mean(axis=1))
     with np.errstate(divide="ignore", invalid="ignore"):
         skewness = np.abs(third) / (mixing.within + mixing.between) ** 1.5
     # A mean of rare clusters is more skewed than one draw is, and sticky regions add a little.

@@ -3,6 +3,7 @@ from collections import namedtuple
 
 import dask.array
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -137,3 +138,11 @@ def test_old_names_of_statistics():
 def test_refusals(source, cause):
     with pytest.raises(InputError, match=cause):
         mcdiag.load(source)
+
+
+def test_row_numbers_that_start_again_mark_chains(tmp_path):
+    draws = np.random.default_rng(0).random((3, 20, 2))
+    pd.concat(pd.DataFrame(chain, columns=["a", "b"]) for chain in draws).to_csv(tmp_path / "t.csv")
+    with pytest.warns(mcdiag.InputWarning, match="read as 3 chains"):
+        posterior = mcdiag.load(tmp_path / "t.csv")["posterior"]
+    np.testing.assert_array_equal(posterior["b"], draws[..., 1])

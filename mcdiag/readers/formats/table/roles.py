@@ -115,6 +115,9 @@ class Roles:
         if not any(sheet.names) and len(keys) > 1 and _is_row_number(sheet, 0):
             counters = [0]
         iterations = iterations or counters[:1]
+        has_draws = bool(iterations or long)
+        if any(sheet.names) and not (iterations or chains or long):  # stacked chains restart them
+            iterations = find(ROW_NAMES, lambda at: at == 0 and _is_row_number(sheet, 0))
         warmup = find(["warmup"], lambda at: set(sheet.sample(at)) <= FLAG_CELLS)
 
         unused = find([*CHAINS, *ITERATIONS], lambda at: keys[at][0] == "." and is_empty(at))
@@ -124,7 +127,7 @@ class Roles:
             unused += [at for at in leading if _is_row_number(sheet, at)]
             unnamed = [at for at, key in enumerate(keys) if not key]
             unused += [at for at in unnamed if is_empty(at) or _is_row_number(sheet, at)]
-        _refuse_other_output(sheet, keys, has_draws=bool(iterations or long))
+        _refuse_other_output(sheet, keys, has_draws=has_draws)
         taken = {*chains, *iterations, *warmup, *unused, *(long or ())}
         others = [at for at in range(len(keys)) if at not in taken]
         walkers = any(keys[at].startswith("walker") for at in chains)
