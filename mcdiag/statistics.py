@@ -60,10 +60,13 @@ def rhat_nested(
     if len(sizes) < 2 or sizes.min() != sizes.max():
         raise InputError(f"superchains must make two or more equal groups, not {sizes.tolist()}")
     members = np.argsort(groups, kind="stable").reshape(len(sizes), -1)
-    trace = open_trace(source, var_names, burn_in)
-    if len(groups) != trace.chains:
-        raise InputError(f"superchains has {len(groups)} labels for {trace.chains} chains")
-    return _like(source, trace, _compute(trace, lambda block: block.rhat_nested(members)))
+
+    def nested(block: Block) -> Floats:
+        if len(groups) != block.chains:
+            raise InputError(f"superchains has {len(groups)} labels for {block.chains} chains")
+        return block.rhat_nested(members)
+
+    return _each_scalar(nested, source, var_names, burn_in)
 
 
 def ess_bulk(source: Any, *, var_names: Names = None, burn_in: float | None = None) -> Any:
@@ -119,6 +122,8 @@ def pareto_khat(source: Any, *, var_names: Names = None, burn_in: float | None =
 
 def autocorrelation(source: Any, *, var_names: Names = None, burn_in: float | None = None) -> Any:
     """Each chain's autocorrelation at every lag, as `(chain, lag, ...)`."""
+    if _is_one_block(source, var_names, burn_in):
+        return _directly(Block.autocorrelation, source)
     trace = open_trace(source, var_names, burn_in)
     values = _compute(trace, Block.autocorrelation)
     lag = "lag_" if "lag" in trace.tree["posterior"].variables else "lag"
@@ -129,10 +134,11 @@ def autocorrelation(source: Any, *, var_names: Names = None, burn_in: float | No
 
 def bfmi(source: Any, *, burn_in: float | None = None) -> Any:
     """Each chain's E-BFMI, from an array of energies or a run whose sampler stored `energy`."""
-    if _is_array(source) or isinstance(source, xr.DataArray):
-        trace = open_trace(source, None, burn_in)
-        return _like(source, trace, _compute(trace, Block.bfmi), chain=_chain_labels(trace))
+    if _is_one_block(source, None, burn_in):
+        return _directly(Block.bfmi, source)
     trace = open_trace(source, None, burn_in)
+    if _is_array(source) or isinstance(source, xr.DataArray):
+        return _like(source, trace, _compute(trace, Block.bfmi), chain=_chain_labels(trace))
     energy = trace.stat("energy")
     if energy is None and "energy" in trace.labels:
         energy = trace.in_use(trace.tree["posterior"]["energy"].transpose("chain", ...).values)
@@ -172,18 +178,22 @@ def _probability(p: object) -> float:
 def _each_scalar(
     statistic: Callable[[Block], Floats], source: Any, var_names: Names, burn_in: float | None
 ) -> Any:
-    if var_names is None and burn_in is None and _is_one_block(source):
-        draws = source.reshape(*source.shape[:2], -1).transpose(2, 0, 1)
-        values = statistic(Block(draws)).reshape(source.shape[2:])
-        return values if values.ndim else float(values)
+    if _is_one_block(source, var_names, burn_in):
+        return _directly(statistic, source)
     trace = open_trace(source, var_names, burn_in, depth=1)
     return _like(source, trace, _compute(trace, statistic))
 
 
-def _is_one_block(source: Any) -> bool:
-    """A small plain array, which would take longer to label than to measure."""
+def _is_one_block(source: Any, var_names: Names, burn_in: float | None) -> bool:
+    """A small plain array, wanted whole, which would take longer to label than to measure."""
     plain = type(source) is np.ndarray and source.dtype.kind in "biuf" and source.ndim >= 2
-    return plain and 0 < source.size <= BLOCK_VALUES
+    return plain and 0 < source.size <= BLOCK_VALUES and var_names is None and burn_in is None
+
+
+def _directly(statistic: Callable[[Block], Floats], array: Floats) -> Any:
+    values = statistic(Block(array.reshape(*array.shape[:2], -1).transpose(2, 0, 1)))
+    shaped = np.moveaxis(values, 0, -1).reshape(values.shape[1:] + array.shape[2:])
+    return shaped if shaped.ndim else float(shaped)
 
 
 def _compute(trace: Trace, statistic: Callable[[Block], Floats]) -> Floats:

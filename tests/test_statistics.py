@@ -25,6 +25,12 @@ def test_arrays_give_arrays():
     assert mcdiag.autocorrelation(X[0, :, 0, 0]).shape == (200,)
 
 
+@pytest.mark.parametrize("name", ["rhat", "mcse_sd", "autocorrelation", "bfmi"])
+def test_a_small_array_gives_what_its_labelled_form_does(name):
+    statistic = getattr(mcdiag, name)
+    assert np.array_equal(statistic(X), statistic(LABELLED).values)
+
+
 def test_labels_are_kept_in_any_dimension_order():
     result = mcdiag.ess_tail(LABELLED.transpose("school", "draw", "row", "chain"))
     assert result.name == "theta"
