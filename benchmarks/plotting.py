@@ -1,14 +1,30 @@
-"""Plots against ArviZ's, each to a saved PNG, and the HTML report."""
+"""Plots against ArviZ 1.x's, each to a saved PNG, and the HTML report."""
 
 import io
 import warnings
+from functools import partial
 
 import arviz
 import matplotlib
+import xarray as xr
 from matplotlib import pyplot
 
 import mcdiag
-from benchmarks.timing import ar1, as_tree, duration, header, ratio_row, row, seconds
+from benchmarks.timing import ar1, as_tree, duration, header, row, seconds
+
+PEERS = {  # ArviZ 1.x's nearest plot
+    "trace": "plot_trace",
+    "rank": "plot_rank",
+    "rank_ecdf": "plot_rank",
+    "autocorrelation": "plot_autocorr",
+    "ess": "plot_ess",
+    "evolution": "plot_ess_evolution",
+    "pairs": "plot_pair",
+    "energy": "plot_energy",
+    "overview": "plot_convergence_dist",
+    "running_mean": None,
+    "modes": None,
+}
 
 
 def ours(kind, tree):
@@ -16,28 +32,34 @@ def ours(kind, tree):
 
 
 def theirs(kind, tree):
-    getattr(arviz, f"plot_{kind}")(tree if arviz.__version__ >= "1" else tree["posterior"].dataset)
+    getattr(arviz, PEERS[kind])(tree)
     pyplot.savefig(io.BytesIO(), format="png")
     pyplot.close("all")
+
+
+def hamiltonian_run(draws):
+    run, energy = as_tree(ar1(4, draws, 4)), ar1(4, draws, 1, seed=1)[..., 0]
+    run["sample_stats"] = xr.Dataset({"energy": (("chain", "draw"), energy)})
+    return run
 
 
 def main():
     matplotlib.use("agg")
     warnings.simplefilter("ignore")
-    small = as_tree(ar1(4, 200, 2))
-    for kind in ("trace", "rank"):
-        ours(kind, small)
-        theirs(kind, small)
-
-    header("Plot", "mcdiag", f"ArviZ {arviz.__version__}", "Ratio")
-    for draws in (1000, 100_000):
-        tree = as_tree(ar1(4, draws, 4))
-        for kind in ("trace", "rank"):
-            ratio_row(
-                f"`{kind}`, 4 x {draws:,} x 4",
-                lambda kind=kind, tree=tree: ours(kind, tree),
-                lambda kind=kind, tree=tree: theirs(kind, tree),
-            )
+    runs = {draws: hamiltonian_run(draws) for draws in (1000, 100_000)}
+    titles = [(f"4 x {draws:,} x 4", "ArviZ", "times faster") for draws in runs]
+    header("plot", *(title for three in titles for title in three))
+    for kind, peer in PEERS.items():
+        cells = []
+        for run in runs.values():
+            ours(kind, runs[1000])
+            our_time = seconds(partial(ours, kind, run), 1)
+            cells += [duration(our_time), "-", "-"]
+            if peer:
+                theirs(kind, runs[1000])
+                their_time = seconds(partial(theirs, kind, run), 1)
+                cells[-2:] = duration(their_time), f"{their_time / our_time:.1f}"
+        row(f"`{kind}`", *cells)
 
     header("Audit and report", "Time", "Size")
     for scalars in (10, 2000, 10_000):

@@ -14,7 +14,7 @@ import mcdiag
 from benchmarks.scenarios import BROKEN, HEALTHY
 from benchmarks.timing import header, row
 
-PEER_RUNS = 5  # it takes 5 ms a scalar
+PEER_RUNS = 3  # it takes 5 ms a scalar
 
 
 def first_code(source):
@@ -25,8 +25,10 @@ def first_code(source):
 def arviz_flags(source):
     import arviz
 
+    run = mcdiag.load(source).copy()
+    run["posterior"] = run["posterior"].to_dataset().astype(float)  # it raises on booleans
     with warnings.catch_warnings(action="ignore"):
-        return bool(arviz.diagnose(mcdiag.load(source), show_diagnostics=False))
+        return bool(arviz.diagnose(run, show_diagnostics=False))
 
 
 def main():
