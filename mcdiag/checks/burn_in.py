@@ -13,7 +13,7 @@ from mcdiag.numerics.block import Block
 from mcdiag.numerics.transients import transients
 from mcdiag.numerics.trends import trend, wanders
 from mcdiag.text import counted
-from mcdiag.trace import Floats, Ints
+from mcdiag.trace import Bools, Floats, Ints
 
 MOST_DROPPED = 0.8
 STILL_TRENDING = 0.5  # the late slope as a share of the whole run's
@@ -86,20 +86,9 @@ def unsettled(evidence: Evidence) -> Ints:
 def _start(evidence: Evidence) -> Start:
     needed, is_direction = evidence.needed_surprise(3), evidence.is_direction
     surprises, lengths, late_shares = _measured(evidence, needed)
-    # A long hold, or a stay in another mode, shifts a stretch of draws without being a transient.
-    if stuck_series(evidence).any() or (poorly_weighed(evidence) and not _left_behind(evidence)):
-        surprises[:, SHIFTED] = 0
-    # The test of a shift takes chains as independent, and its noise from many late events.
-    series, total = evidence.series, evidence.trace.chains * evidence.trace.draws
-    at_one_value = (series["q50"] == series["q2.5"]) | (series["q50"] == series["q97.5"])
-    surprises[at_one_value & (series["moves"] < RARE_MOVES * total), SHIFTED] = 0
-    if len(evidence.once(copies)):
-        surprises[:, SHIFTED] = 0
+    surprises[_shifts_otherwise(evidence), SHIFTED] = 0
     # A direction would only blur what a scalar in it shows, or wander with it.
-    erratic = (surprises.max(axis=1) > needed) | (
-        evidence.series["ess_bulk"] < 10 * evidence.trace.chains
-    )
-    if erratic[~is_direction].any():
+    if ((surprises.max(axis=1) > needed) | _very_slow(evidence))[~is_direction].any():
         surprises[is_direction] = 0
     surprise = surprises.max(axis=1)
     length = np.where(surprises[:, OUTLYING] > needed, lengths[:, OUTLYING], lengths[:, SHIFTED])
@@ -112,11 +101,31 @@ def _start(evidence: Evidence) -> Start:
     faulty[clearest] = settles
     drop = int(min(length[clearest[settles]].max(initial=0), MOST_DROPPED * evidence.trace.draws))
 
-    if drop and (modes := evidence.modes):
+    # Dropping a mode that may have mass would hide it from the checks that weigh modes.
+    if drop and (modes := evidence.modes) and poorly_weighed(evidence):
         hidden = set(np.setdiff1d(np.arange(modes.count), modes.assignment[:, drop:]).tolist())
         drop = drop if hidden <= _left_behind(evidence) else 0
     drop = drop and max(drop, _early_divergences(evidence, drop))
     return Start(affected(evidence, faulty, surprise), drop, clearest[~settles])
+
+
+def _shifts_otherwise(evidence: Evidence) -> Bools:
+    """The series in which a shifted stretch is no sign of a transient.
+
+    A long hold or a stay in another mode shifts one too. And the test takes the chains as
+    independent, and its noise from many late moves.
+    """
+    series, total = evidence.series, evidence.trace.chains * evidence.trace.draws
+    held, copied = stuck_series(evidence).any(), len(evidence.once(copies)) > 0
+    switching = poorly_weighed(evidence) and not _left_behind(evidence)
+    at_one_value = (series["q50"] == series["q2.5"]) | (series["q50"] == series["q97.5"])
+    rarely_moves: Bools = at_one_value & (series["moves"] < RARE_MOVES * total)
+    return rarely_moves | bool(held or copied or switching)
+
+
+def _very_slow(evidence: Evidence) -> Bools:
+    slow: Bools = evidence.moving & (evidence.series["ess_bulk"] < 10 * evidence.trace.chains)
+    return slow
 
 
 def _early_divergences(evidence: Evidence, transient: int) -> int:
@@ -136,9 +145,9 @@ def _measured(evidence: Evidence, needed: float) -> tuple[Floats, Floats, Floats
     lengths, late_shares = series["start_length"].copy(), np.full(len(surprises), 1 / 2)
 
     # A transient longer than half the run spoils the late draws; judge the slowest on a quarter.
-    ess = np.where(evidence.moving, series["ess_bulk"], np.inf)
-    slowest = np.argsort(ess, kind="stable")[:4]
-    slowest = slowest[(ess[slowest] < 10 * trace.chains) & (surprises[slowest].max(1) <= needed)]
+    slow = np.flatnonzero(_very_slow(evidence))
+    slowest = slow[np.argsort(series["ess_bulk"][slow], kind="stable")[:4]]
+    slowest = slowest[surprises[slowest].max(axis=1) <= needed]
     if len(slowest) and trace.draws >= 100:
         again = transients(Block(evidence.fetch(slowest)), 1 / 4, series["smallest_gap"][slowest])
         surprises[slowest], lengths[slowest] = np.array(again).transpose(1, 2, 0)

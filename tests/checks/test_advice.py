@@ -32,6 +32,12 @@ def test_the_suggested_burn_in_clears_the_finding_and_wastes_little(height, deca
     assert np.quantile(drops, 0.9) <= 2 * needed
 
 
+def test_far_first_draws_of_many_chains_are_no_mode():
+    x = ar1(200, 60, 2, 0.2)
+    x[::2, 0] += 50
+    assert problems(mcdiag.audit(x)) == ["burn-in"]
+
+
 def test_auto_applies_the_burn_in_and_says_so():
     x = transient(0, 50, 0.9)
     audit = mcdiag.audit(x, burn_in="auto")
