@@ -15,6 +15,7 @@ LIGHT_END = 0.25  # Hill's index of the furthest draws; a gap before a far mode 
 def check(evidence: Evidence) -> Outcomes:
     series, total = evidence.series, evidence.trace.chains * evidence.trace.draws
     judged = evidence.moving & ~evidence.is_direction & ~series["discrete"]
+    judged &= np.isfinite(series["hill"])  # else the tail begins on a spike at the median
     khat = np.where(judged & (series["hill_furthest"] > LIGHT_END), series["khat"], np.nan)
     root_n = np.sqrt(series["tail_length"] * np.fmin(series["ess_tail"] / total, 1))
     z = -ndtri(np.exp(-evidence.needed_surprise()))

@@ -29,8 +29,8 @@ def compare_groups(means: Floats, draws: int, noise: Noise) -> Comparison:
         differences = (means - means.mean(axis=1, keepdims=True)) / noise.sd[:, None]
         errors = np.sqrt(noise.time / draws * (1 - 1 / groups))
         t = unskewed(differences / errors[:, None], noise.skewness_of_mean(draws)[:, None])
-    # A chain may linger throughout, with a chance of about exp(-draws / time), whatever its mean.
-    t = np.minimum(t, np.sqrt(2 * draws / noise.time)[:, None])
+        # A chain may linger throughout, with a chance near exp(-draws / time), whatever its mean.
+        t = np.minimum(t, np.sqrt(2 * draws / noise.time)[:, None])
     together = f_surprise((np.mean(t**2, axis=1) - HARMLESS_EXCESS).clip(0), groups - 1, noise.df)
     odd_one = f_surprise(np.max(t**2, axis=1), 1, noise.df) - np.log(groups)
     matters = np.abs(differences).max(axis=1) >= SMALLEST_DIFFERENCE

@@ -110,6 +110,12 @@ def test_the_sign_of_lp_is_verified_in_chains_that_hop_between_unlike_modes(x, s
     assert minor["lp"] - main["lp"] == pytest.approx(np.log(2500), abs=0.3)
 
 
+def test_a_tail_that_begins_on_a_spike_is_not_heavy():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((4, 1000, 600)) * (rng.random((4, 1000, 600)) < 0.075)
+    assert mcdiag.audit(x).findings == ()
+
+
 def test_a_rounded_simplex_has_one_mode(x):
     shares = np.exp(x / 3) / np.exp(x / 3).sum(axis=2, keepdims=True)
     assert mcdiag.audit(shares.round(4)).findings == ()
