@@ -102,7 +102,7 @@ def audit(
         rhat_max, ess_min, ignored, log_density, picked, vectorized, max_evaluations
     )
     trace = without_stubs(trace_of(source, var_names))
-    automatic = isinstance(burn_in, str) and burn_in == "auto"
+    automatic = burn_in == "auto"
     evidence = Evidence(trace.after(None if burn_in == "auto" else burn_in), settings)
 
     first = _run(checks.OF_THE_DRAWS, evidence)

@@ -77,9 +77,7 @@ class Trace:
                 data = data.transpose("chain", "draw", ...)
             own = tuple(indices[dim] for dim in data.dims[2:])
             variables.append(Variable(str(data.attrs.get(SOURCE_NAME, name)), data, own))
-        lengths = np.full(posterior.sizes["chain"], posterior.sizes["draw"])
-        if "padding" in axes:
-            lengths -= axes["padding"].transpose("chain", "draw").values.astype(bool).sum(1)
+        lengths = np.array(lengths_of(posterior))
         return cls(tree, tuple(variables), np.arange(len(lengths)), lengths)
 
     @property
@@ -150,6 +148,14 @@ class Trace:
 
     def keeping(self, chains: Bools) -> Self:
         return replace(self, chain_ids=self.chain_ids[chains], lengths=self.lengths[chains])
+
+
+def lengths_of(group: xr.Dataset) -> list[int]:
+    """Each chain's number of draws, without padding."""
+    lengths = np.full(group.sizes["chain"], group.sizes["draw"])
+    if "padding" in group.coords:
+        lengths -= group["padding"].astype(bool).sum("draw").values
+    return [int(length) for length in lengths]
 
 
 def _index_labels(values: NDArray[Any]) -> list[str]:

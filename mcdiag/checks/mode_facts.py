@@ -6,19 +6,13 @@ import numpy as np
 
 from mcdiag.checks.common import ess_wanted
 from mcdiag.density.masses import mode_masses
-from mcdiag.evidence import Evidence, Modes
+from mcdiag.evidence import Evidence
 from mcdiag.evidence.profiles import differing, mode_profiles
 from mcdiag.findings import Skipped
-from mcdiag.numerics.block import Block
 from mcdiag.text import listed
 from mcdiag.trace import Floats, Ints
 
 DWELL_ESS = 3  # with fewer effective draws a visit, the chain is slow within modes too
-
-
-def share_ess(modes: Modes) -> Floats:
-    """The ESS of each mode's share of the draws."""
-    return Block(modes.membership).ess_mean()
 
 
 def poorly_weighed(evidence: Evidence) -> bool:
@@ -26,7 +20,7 @@ def poorly_weighed(evidence: Evidence) -> bool:
     if (modes := evidence.modes) is None:
         return False
     visits = modes.crossings.sum() + evidence.trace.chains
-    too_few = np.fmin.reduce(share_ess(modes)) < ess_wanted(evidence)
+    too_few = np.fmin.reduce(modes.share_ess) < ess_wanted(evidence)
     return not modes.connected or bool(too_few and modes.ess_within >= DWELL_ESS * visits)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from mcdiag.density.masses import Masses, mode_masses, readings
-from mcdiag.evidence import Evidence
+from mcdiag.evidence import Evidence, Modes
 from mcdiag.findings import Finding, Skipped
 from mcdiag.statistics import ess_mean
 from mcdiag.trace import Floats
@@ -19,7 +19,7 @@ SERIOUS = 0.1
 
 def check(evidence: Evidence) -> Iterator[Finding | Skipped]:
     modes = evidence.modes
-    if modes is None or modes.count < 2:
+    if modes is None:
         if evidence.settings.log_density is None and evidence.stored_lp is None:
             yield Skipped(CODE, "log_density")
         return
@@ -28,7 +28,7 @@ def check(evidence: Evidence) -> Iterator[Finding | Skipped]:
         yield possible
         return
     times = modes.shares
-    effective = _effective_draws(np.moveaxis(modes.membership, 0, -1), evidence.trace.is_ensemble)
+    effective = _effective_draws(modes, evidence.trace.is_ensemble)
     if not all(_misplaced(times, effective, masses).any() for masses in possible):
         if isinstance(undecided := evidence.once(mode_masses), Skipped):
             yield undecided
@@ -69,12 +69,11 @@ def _misplaced(times: Floats, effective: Floats, masses: Masses) -> Floats:
     return np.where((p < FALSE_ALARMS) & (gaps > SMALLEST), gaps, 0.0)
 
 
-def _effective_draws(inside: Floats, ensemble: bool) -> Floats:
+def _effective_draws(modes: Modes, ensemble: bool) -> Floats:
     """How many independent draws the time in each mode is worth."""
-    effective = np.nan_to_num(ess_mean(inside), nan=1.0)
+    effective = np.nan_to_num(modes.share_ess, nan=1.0)
     if ensemble:  # walkers may move between modes together
-        share = inside.mean((0, 1))
-        together = inside.mean(0, keepdims=True)
+        share, together = modes.shares, modes.membership.mean(axis=1).T[None]
         variance = together.var((0, 1)) / np.nan_to_num(ess_mean(together), nan=1.0)
         effective = np.minimum(effective, share * (1 - share) / np.maximum(variance, 1e-300))
     return np.asarray(effective)

@@ -6,14 +6,14 @@ from mcdiag.checks.common import Outcomes, affected, chains_text, finding
 from mcdiag.checks.rounded import arithmetic_noise
 from mcdiag.evidence import Evidence
 from mcdiag.text import counted
-from mcdiag.trace import Trace
+from mcdiag.trace import Trace, lengths_of
 
 FAR_SHORTER = 0.5  # than the median chain
 
 
 def check(evidence: Evidence) -> Outcomes:
     trace = evidence.trace
-    constant = (evidence.series["constant"] | arithmetic_noise(evidence)) & ~evidence.is_direction
+    constant = evidence.series["constant"] | arithmetic_noise(evidence)
     constant[trace.scalars :] = False
     if scalars := affected(evidence, constant, np.zeros(len(constant))):
         yield finding(
@@ -51,10 +51,8 @@ def without_stubs(trace: Trace) -> Trace:
 
 
 def _unequal(trace: Trace) -> Outcomes:
-    if "padding" not in trace.tree["posterior"].variables:
-        return
-    lengths = Trace.of(trace.tree).lengths
-    if lengths.min() == lengths.max():
+    lengths = lengths_of(trace.tree["posterior"].to_dataset())
+    if min(lengths) == max(lengths):
         return
     aside = np.setdiff1d(np.arange(len(lengths)), trace.chain_ids)
     seen = f"The chains have {min(lengths):,} to {max(lengths):,} draws."

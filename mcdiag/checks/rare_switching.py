@@ -12,7 +12,7 @@ def check(evidence: Evidence) -> Outcomes:
     if (modes := evidence.modes) is None or not modes.connected:
         return
     described, crossings = mode_facts.mode_numbers(evidence), int(modes.crossings.sum())
-    ess, scalars = mode_facts.share_ess(modes), mode_facts.mode_scalars(evidence)
+    ess, scalars = modes.share_ess, mode_facts.mode_scalars(evidence)
     errors = np.sqrt(modes.shares * (1 - modes.shares) / ess)
     shares = listed(
         f"{mode['share']:.2f} ± {error:.2f} near {mode_facts.centre_text(mode)}"

@@ -42,6 +42,11 @@ class Modes:
         return self.membership.mean(axis=(1, 2))
 
     @cached_property
+    def share_ess(self) -> Floats:
+        """The ESS of each mode's share of the draws."""
+        return Block(self.membership).ess_mean()
+
+    @cached_property
     def crossings(self) -> Ints:
         """How often chains went from the row's mode to the column's."""
         chain, visited = np.nonzero(self.in_core)[0], self.assignment[self.in_core]

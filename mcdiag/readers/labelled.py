@@ -11,7 +11,7 @@ from mcdiag.readers.chains import require_one_model
 from mcdiag.readers.layout import SAMPLE_DIMS, STAT_NAMES, Variable
 from mcdiag.readers.request import Groups, Request, refusal
 from mcdiag.text import listed
-from mcdiag.trace import ENSEMBLE, SOURCE_NAME
+from mcdiag.trace import ENSEMBLE, SOURCE_NAME, lengths_of
 
 OTHER_DIM_NAMES = {
     "chain": ("chain", "chains", ".chain", "walker", "walkers"),
@@ -156,7 +156,7 @@ def _shapes(group: xr.Dataset) -> dict[str, None]:
 
 
 def _joined(parts: list[xr.Dataset], origin: str) -> xr.Dataset:
-    lengths = [length for part in parts for length in layout.lengths_of(part)]
+    lengths = [length for part in parts for length in lengths_of(part)]
     layout.check_padding(origin, lengths, sum(v.size for v in parts[0].values()) // max(lengths))
     pieces = {name: [part.variables[name] for part in parts] for name in parts[0].data_vars}
     stored = {

@@ -102,13 +102,6 @@ def padding(lengths: Sequence[int]) -> NDArray[np.bool_]:
     return np.arange(max(lengths)) >= np.array(lengths)[:, None]
 
 
-def lengths_of(group: xr.Dataset) -> list[int]:
-    lengths = np.full(group.sizes["chain"], group.sizes["draw"])
-    if "padding" in group.coords:
-        lengths -= group["padding"].astype(bool).sum("draw").values
-    return [int(length) for length in lengths]
-
-
 def check_padding(place: object, lengths: Sequence[int], scalars: int) -> None:
     stored, padded = 8 * scalars * sum(lengths), 8 * scalars * len(lengths) * max(lengths)
     check_growth(place, f"padding {len(lengths):,} chains to one length", stored, padded)

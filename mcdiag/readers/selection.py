@@ -13,7 +13,7 @@ from mcdiag.readers.labels import element, stan_label, table_label
 from mcdiag.readers.layout import Variable
 from mcdiag.readers.request import Groups, excerpt
 from mcdiag.text import listed, printable
-from mcdiag.trace import SOURCE_NAME, burn_in_count
+from mcdiag.trace import SOURCE_NAME, burn_in_count, lengths_of
 
 DRAW_BY_DRAW = ("posterior", "sample_stats", "log_likelihood", "posterior_predictive")
 SUFFIX = re.compile(r"\[|\.(?=\d)")
@@ -51,7 +51,7 @@ def with_variables(groups: Groups, var_names: list[str]) -> Groups:
 
 def without_burn_in(groups: Groups, burn_in: object) -> Groups:
     posterior = groups["posterior"]
-    count = burn_in_count(burn_in, min(layout.lengths_of(posterior)))
+    count = burn_in_count(burn_in, min(lengths_of(posterior)))
     return groups | {
         name: group.isel(draw=slice(count, None))
         for name, group in groups.items()
