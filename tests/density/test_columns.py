@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mcdiag.density import columns
-from tests.density.runs import to_digits
+from tests.density.runs.parts import to_digits
 
 X = np.random.default_rng(0).standard_normal((2000, 1))
 

@@ -1,15 +1,15 @@
 from mcdiag.checks import OF_THE_DENSITY
 from mcdiag.findings import Finding, Skipped
-from tests.density import runs
-from tests.density.runs import each
+from tests.density.runs import healthy, parts
+from tests.density.runs.parts import each
 
 
 def outcomes(make):
-    evidence = runs.made(make).evidence(max_evaluations=20_000)
+    evidence = parts.made(make).evidence(max_evaluations=20_000)
     return [outcome for check in OF_THE_DENSITY for outcome in check.run(evidence)]
 
 
-@each(runs.HEALTHY)
+@each(healthy.HEALTHY)
 def test_the_checks_run_and_stay_quiet(make):
     found = outcomes(make)
     findings = [(o.code, o.severity) for o in found if isinstance(o, Finding)]
@@ -17,7 +17,7 @@ def test_the_checks_run_and_stay_quiet(make):
     assert "wrong-target" not in [o.code for o in found]
 
 
-@each(runs.CURVED)
+@each(healthy.CURVED)
 def test_a_curved_constraint_is_skipped_with_the_reason(make):
     skipped = {o.code: o.needs for o in outcomes(make) if isinstance(o, Skipped)}
     assert "curved surface" in skipped["missed-mode"]

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import mcdiag
-from tests.density import runs
+from tests.density.runs import missed, parts
 
 CODES = {"missed-mode", "mode-weights", "wrong-target", "lp-mismatch"}
-Z = runs.normals(np.random.default_rng(0), 3)
+Z = parts.normals(np.random.default_rng(0), 3)
 DRAWS = {"mu": Z[..., 0], "noise": Z[..., 2], "sigma": np.exp(Z[..., 1] / 4)}
 
 
@@ -50,7 +50,7 @@ def test_an_unknown_variable_is_an_error():
 @pytest.mark.parametrize("budget", [1, 600, 3000, 20_000])
 @pytest.mark.parametrize("raises", [False, True])
 def test_max_evaluations_is_never_exceeded(budget, raises):
-    run, points = runs.made(runs.third_mode), []
+    run, points = parts.made(missed.third_mode), []
 
     def counting(x):
         points.append(len(x))
@@ -64,7 +64,7 @@ def test_max_evaluations_is_never_exceeded(budget, raises):
 
 
 def test_a_vectorised_function_gets_batches_and_gives_the_same_audit():
-    run, points = runs.made(runs.two_mode_mixture), []
+    run, points = parts.made(missed.two_mode_mixture), []
 
     def spoiling(x):
         points.append(len(x))
@@ -79,7 +79,7 @@ def test_a_vectorised_function_gets_batches_and_gives_the_same_audit():
 
 
 def test_a_nan_draw_leaves_the_rest_to_be_checked():
-    run = runs.made(runs.two_mode_mixture)
+    run = parts.made(missed.two_mode_mixture)
     run.draws[1, 500, 0] = np.nan
     audit = mcdiag.audit(run.tree(), run.density, vectorized=True)
     assert [found.code for found in audit.findings][:2] == ["non-finite", "missed-mode"]
@@ -90,5 +90,5 @@ def test_a_nan_draw_leaves_the_rest_to_be_checked():
     [((Z > 0) * 1.0, "continuous scalar"), (Z[:1, :20], "distinct draws")],
 )
 def test_what_cannot_be_moved_is_skipped(draws, needs):
-    skipped = {skip.code: skip.needs for skip in mcdiag.audit(draws, runs.standard).skipped}
+    skipped = {skip.code: skip.needs for skip in mcdiag.audit(draws, parts.standard).skipped}
     assert needs in skipped["missed-mode"]

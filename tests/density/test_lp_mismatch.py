@@ -3,19 +3,19 @@ import pytest
 from scipy import stats
 
 from mcdiag.checks import lp_mismatch
-from tests.density import runs
+from tests.density.runs import parts
 
-X = runs.following(stats.gamma(4), runs.normals(np.random.default_rng(0), 3))
-DENSITY = runs.gammas(4)
+X = parts.following(stats.gamma(4), parts.normals(np.random.default_rng(0), 3))
+DENSITY = parts.gammas(4)
 
 
 def outcomes(lp, x=X):
-    return list(lp_mismatch.check(runs.Run(x, DENSITY, lp).evidence()))
+    return list(lp_mismatch.check(parts.Run(x, DENSITY, lp).evidence()))
 
 
 def test_a_constant_rounding_and_the_potential_energy_are_no_mismatch():
     assert outcomes(DENSITY(X) + 100) == []
-    assert outcomes(runs.to_digits(DENSITY(X) - 1e5, 6), runs.to_digits(X, 3)) == []
+    assert outcomes(parts.to_digits(DENSITY(X) - 1e5, 6), parts.to_digits(X, 3)) == []
     assert outcomes(-DENSITY(X)) == []
 
 
